@@ -136,6 +136,6 @@ def figure(record: Result | Simulation | Audit, path: str | os.PathLike[str] | N
             raise InputError("there is no figure to draw: this has neither a ledger nor values over the horizon")
     if path is not None and kind:
         write_atomically(Path(path), saved(kind))
-    # A notebook draws figures only once pyplot is loaded, and this one does without it.
-    vars(drawn)["_repr_svg_"] = lambda: saved("svg").decode()
+    # A notebook draws figures only once pyplot is loaded, and this one does without it. SVG needs the reader's trust.
+    vars(drawn)["_repr_png_"] = lambda: (saved("png"), {"width": round(100 * WIDTH)})
     return drawn

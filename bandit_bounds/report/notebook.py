@@ -1,7 +1,9 @@
-"""Records as HTML for a notebook. Its styles are inline, as a notebook may strip any others."""
+"""Records as HTML for a notebook."""
 
 import io
 from contextlib import redirect_stdout
+
+from rich.text import Text
 
 from bandit_bounds.auditing.audit import Audit
 from bandit_bounds.auditing.prove import Proof
@@ -21,7 +23,7 @@ def _as_printed(record: object) -> str:
         return errata_markdown(record)
     with redirect_stdout(io.StringIO()) as printed:
         print_record(record)
-    return printed.getvalue()
+    return Text.from_ansi(printed.getvalue()).plain  # Jupyter's kernel sets FORCE_COLOR.
 
 
 def record_html(record: object) -> str:

@@ -20,9 +20,9 @@ LOG_WIDTH = 200
 
 
 def console() -> Console:
-    # Without markup, users' text stays text.
+    # Without markup, users' text stays text. In Jupyter, rich would display each line by itself and print nothing.
     width = None if sys.stdout.isatty() else LOG_WIDTH
-    return Console(markup=False, emoji=False, highlight=False, width=width)
+    return Console(markup=False, emoji=False, highlight=False, width=width, force_jupyter=False)
 
 
 def print_table(headings: Sequence[str], rows: Iterable[Sequence[str | Text]]) -> None:

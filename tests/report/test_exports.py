@@ -113,4 +113,14 @@ def test_records_show_in_a_notebook(records):
         assert len(re.sub(r"<[^>]*>|\s", "", record._repr_html_())) > 40
     shown = replace(records["sampled"], case=HOSTILE, notes=(HOSTILE,), replay=HOSTILE)._repr_html_()
     assert ("<math" in shown, "<svg" in shown, "<b>|" in shown) == (True, True, False)
-    assert "<svg" in bb.figure(records["sampled"])._repr_svg_()
+    assert bb.figure(records["sampled"])._repr_png_()[0].startswith(b"\x89PNG")
+
+
+def test_a_jupyter_kernel_changes_nothing_in_what_is_shown(records, monkeypatch):
+    """There rich would display each line by itself, and colour what it prints."""
+    elsewhere = records["audit"]._repr_html_()
+    monkeypatch.setattr("builtins.get_ipython", type("ZMQInteractiveShell", (), {}), raising=False)
+    monkeypatch.setenv("FORCE_COLOR", "1")
+    monkeypatch.setenv("TERM", "xterm-color")
+    assert records["audit"]._repr_html_() == elsewhere
+    assert "the bound" in elsewhere

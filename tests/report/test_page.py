@@ -11,6 +11,7 @@ import numpy as np
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
+import bandit_bounds as bb
 from bandit_bounds.core.verdict import Verdict
 from bandit_bounds.report.page.mathml import typeset
 from bandit_bounds.report.publish import publish
@@ -251,3 +252,15 @@ def test_every_plotted_point_reads_off_the_axes_as_its_result(page, results):
             else:
                 assert y(high) == pytest.approx(math.log(result["measured"]["high"]), abs=0.02)
     assert (len(plots) > 7, zeros > 0) == (True, True)
+
+
+def test_a_notebook_that_is_not_trusted_keeps_the_statements_root(page):
+    shown = bb.check("E[regret] <= 3 sqrt(KT)", policy="ucb1", gaps=[0, 0.5], T=6, exact=True)._repr_html_()
+    page.set_content(shown)
+    expect(page.locator("msqrt")).to_be_visible()
+    expect(page.locator("svg")).to_be_visible()
+    assert "trusted" not in page.inner_text("body")
+    # JupyterLab drops these tags and keeps their text. The style is kept, as another cell's may be.
+    page.set_content(re.sub(r"</?(?!(?:style|div|p|span|table|t[rhd])\b)\w+[^>]*>", "", shown))
+    assert [line for line in page.locator("p:visible").all_inner_texts() if "≤" in line] == ["Reg_T ≤ 3 √(K T)"]
+    assert "log scale" not in page.inner_text("body")
