@@ -45,6 +45,18 @@ class Sampler:
         self.losses[arm] += reward <= 0.5
 
 
+class SamplerWithLists:
+    def __init__(self, n_arms, rng):
+        self.rng, self.wins, self.losses = rng, [1] * n_arms, [1] * n_arms
+
+    def select(self):
+        return int(self.rng.beta(self.wins, [lost + 0.5 for lost in self.losses]).argmax())
+
+    def update(self, arm, reward):
+        self.wins[arm] += reward
+        self.losses[arm] += 1 - reward
+
+
 def bonus(t, pulls):
     return math.sqrt(WIDTH * math.log(t) / pulls)
 

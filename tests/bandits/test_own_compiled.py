@@ -34,6 +34,7 @@ def policy(kind):
         (own.Exp3, envs.WithFeedback(ARMS, Feedback(is_full=True, batch=7)), Measure()),
         pytest.param(own.Sampler, envs.GaussianArms((0.1, 0.9, 0.6), 0.5), Measure(), marks=pytest.mark.slow),
         pytest.param(own.Sampler, envs.Favourite(3), Measure(), marks=pytest.mark.slow),
+        (own.SamplerWithLists, ARMS, Measure()),
         (own.WithLists, envs.WithFeedback(ARMS, Feedback(batch=3, delay=5)), Measure()),
     ],
 )

@@ -15,6 +15,7 @@ from numba.extending import intrinsic, lower_cast, overload, overload_method, re
 from numba.np.random import generator_methods  # noqa: F401  (It registers the model of numba's own type.)
 
 _NUMBAS = types.NumPyRandomGeneratorType("NumPyRandomGeneratorType")
+_VECTORS = types.Array, types.List, types.ListType
 SUM_TOLERANCE = float(np.sqrt(np.finfo(float).eps))
 """NumPy's own, on the probabilities of `choice`."""
 
@@ -54,8 +55,8 @@ def _supply(stub: Callable[..., Any], choose: Callable[..., Any]) -> None:
 
 _supply(_count, lambda a: (lambda a: a) if isinstance(a, types.Integer) else (lambda a: len(a)))
 _supply(_option, lambda a, _: (lambda a, i: i) if isinstance(a, types.Integer) else (lambda a, i: a[i]))
-_supply(_entry, lambda x, _: (lambda x, i: x[i]) if isinstance(x, types.Array) else (lambda x, i: x))
-_supply(_length, lambda x, _: (lambda x, y: len(x)) if isinstance(x, types.Array) else (lambda x, y: len(y)))
+_supply(_entry, lambda x, _: (lambda x, i: x[i]) if isinstance(x, _VECTORS) else (lambda x, i: x))
+_supply(_length, lambda x, _: (lambda x, y: len(x)) if isinstance(x, _VECTORS) else (lambda x, y: len(y)))
 
 
 def _choice(rng: Any, a: Any, size: Any = None, replace: Any = True, p: Any = None) -> Any:
@@ -93,7 +94,7 @@ def _broadcast(one: Callable[..., Any], first: Any, second: Any, size: Any) -> A
     draws = njit(each, boundscheck=True)
     if not _is_absent(size):
         return njit(lambda rng, first, second, size: draws(rng, first, second, size))
-    if isinstance(first, types.Array) or isinstance(second, types.Array):
+    if isinstance(first, _VECTORS) or isinstance(second, _VECTORS):
         return njit(lambda rng, first, second, size: draws(rng, first, second, _length(first, second)))
     return njit(lambda rng, first, second, size: draw(_numbas(rng), first, second))
 
