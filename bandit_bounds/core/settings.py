@@ -2,6 +2,7 @@
 
 import os
 import re
+import sys
 from collections.abc import Iterable, Mapping
 from typing import Any
 
@@ -23,6 +24,12 @@ def split_settings(words: Iterable[str]) -> dict[str, str]:
 
 def setting_text(value: Any) -> str:
     """Write a Python value as it would be typed after the equals sign."""
+    if isinstance(value, type):
+        # Settings are text, so a class goes by a name that finds it again.
+        module, name = value.__module__, value.__qualname__
+        if value is not getattr(sys.modules.get(module), name, None):
+            raise InputError(f"the class {name} must be defined at the top level, and not since replaced")
+        return f"{module}:{name}"
     if isinstance(value, Iterable) and not isinstance(value, str):
         return ",".join(map(setting_text, value))
     return str(value)

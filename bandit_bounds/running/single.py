@@ -8,7 +8,7 @@ from bandit_bounds.core.claim import Claim
 from bandit_bounds.core.errors import InputError, MissingParameterError
 from bandit_bounds.core.instance import Instance
 from bandit_bounds.core.result import Result
-from bandit_bounds.core.settings import gather_settings
+from bandit_bounds.core.settings import gather_settings, setting_text
 from bandit_bounds.core.shell import command_line
 from bandit_bounds.core.shown import Shown
 from bandit_bounds.core.verdict import CurvePoint, Estimate, Evidence
@@ -89,7 +89,7 @@ def check(
 
 
 def simulate(
-    policy: str,
+    policy: str | type,
     /,
     *words: str,
     runs: int | None = None,
@@ -100,7 +100,7 @@ def simulate(
 ) -> Simulation:
     """Estimate a policy's pseudo-regret, or its Bayesian regret under a prior."""
     _refuse_runs_with_exact(runs, exact)
-    settings = gather_settings(words, values)
+    policy, settings = setting_text(policy), gather_settings(words, values)
     run, variables, cautions = play_of(policy, settings)
     instance = Instance(variables.values(), settings)
     played, environment, horizon = instance.scope()(run.policy), instance["environment"], instance["T"]

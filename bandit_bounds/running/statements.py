@@ -155,6 +155,8 @@ def typed_claim(text: str, settings: Mapping[str, str]) -> Claim:
     right, threshold = read_formula(sides[1]), read_formula(left.threshold) if left.sign else None
     value = Pr(measured.compared(left.sign, threshold.tree)) if left.sign and threshold else E(measured)
     cautions += [*left.cautions, *(threshold.cautions if threshold else ()), *right.cautions]
+    if settings["policy"].startswith("__main__:"):
+        cautions.append("To replay this elsewhere, save the class in a file and name it as policy=FILE.py:NAME.")
     if signs[0] in "<>":
         cautions.append("The strict inequality is read as one that allows equality.")
     first_is_best = apply(lambda gaps: gaps[0] == 0, variables["gaps"]) if re.search(r"(mu|μ)_?\{?[1₁]", text) else None

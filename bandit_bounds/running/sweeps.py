@@ -21,7 +21,7 @@ from bandit_bounds.core.expression import Var
 from bandit_bounds.core.files import write_atomically
 from bandit_bounds.core.instance import Instance
 from bandit_bounds.core.result import Result
-from bandit_bounds.core.settings import gather_settings, split_settings
+from bandit_bounds.core.settings import gather_settings, setting_text, split_settings
 from bandit_bounds.core.shown import Shown
 from bandit_bounds.core.trial import prepare
 from bandit_bounds.core.verdict import Estimate
@@ -66,13 +66,13 @@ def _number(text: str) -> int | float | None:
 
 
 def _given(words: Iterable[str], values: Mapping[str, Any]) -> dict[str, list[str]]:
-    """The texts of each setting. From Python, a list of lists or of strings is several."""
+    """The texts of each setting. From Python, a list of lists, of strings or of classes is several."""
 
     def several(name: str, value: Any) -> list[Any]:
         if isinstance(value, str) or not isinstance(value, Iterable):
             return [value]
         entries = list(value)
-        kind = str | os.PathLike if name == "table" else Iterable
+        kind = str | os.PathLike if name == "table" else Iterable | type
         if not entries:
             raise InputError(f"{name} is an empty list")
         return entries if all(isinstance(entry, kind) for entry in entries) else [value if name == "table" else entries]
@@ -111,7 +111,7 @@ def _figures(record: Result | Simulation) -> dict[str, Any]:
 
 
 def sweep(
-    subject: str | Claim,
+    subject: str | Claim | type,
     /,
     *words: str,
     variant: str | Sequence[str] | None = None,
@@ -129,6 +129,7 @@ def sweep(
     >>> [row["verdict"] for row in sweep("bayes-ts.bound", K=[2, 3], T=2, variant="printed", exact=True).rows]
     ['vacuous', 'violated']
     """
+    subject = subject if isinstance(subject, Claim) else setting_text(subject)
     given = _given(words, values)
     variants: list[str | None] = [variant] if isinstance(variant, str) else [*dict.fromkeys(variant or ())] or [None]
     is_policy = isinstance(subject, str) and not is_statement(subject) and (subject in ALGORITHMS or ":" in subject)

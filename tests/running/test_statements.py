@@ -179,3 +179,23 @@ def Mine(n_arms, rng, T):
     one, two = (cli(f"simulate mine.py:Mine rewards=0,1 T=20 --runs 64 --jobs {jobs} --json").json for jobs in (1, 2))
     assert one == two
     assert len(list(Path().glob("*.pid"))) > 1
+
+
+def test_a_class_of_a_notebook_is_a_policy_as_it_stands(monkeypatch):
+    class Second:
+        def __init__(self, n_arms, rng): ...
+        def update(self, arm, reward): ...
+        def select(self):
+            return 1
+
+    instance = {"rewards": [0.7, 0.4], "T": 10, "runs": 8, "jobs": 1}
+    with pytest.raises(bb.InputError, match="top level"):
+        bb.simulate(Second, **instance)
+    Second.__module__, Second.__qualname__ = "__main__", "Second"
+    monkeypatch.setattr("__main__.Second", Second, raising=False)
+    result = bb.check("E[regret] <= 2", policy=Second, **instance)
+    assert "save the class in a file" in " ".join(result.notes)
+    regrets = [result.measured.value, bb.simulate(Second, **instance).regret.value]
+    regrets += [bb.sweep(Second, **instance).rows[0]["measured"]]
+    regrets += [row["measured"] for row in bb.sweep("E[regret] <= 2", policy=[Second, "uniform"], **instance).rows][:1]
+    assert regrets == pytest.approx([10 * 0.3] * 4)
