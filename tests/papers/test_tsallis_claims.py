@@ -142,6 +142,7 @@ SEARCHES = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("claim", "case"), SEARCHES.values(), ids=SEARCHES)
 def test_a_nightly_search_has_an_instance_whatever_its_seed(claim, case):
     """Every search tries the largest instance of each family, so one of those must fit."""
