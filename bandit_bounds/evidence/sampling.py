@@ -166,10 +166,16 @@ def looks(budget: int, block: int) -> Iterator[int]:
 
 
 def compare_mean(
-    trial: Trial, sampler: Sampler, bound: float, error_probability: float = ERROR_PROBABILITY, **details: Any
+    trial: Trial,
+    sampler: Sampler,
+    bound: float,
+    error_probability: float = ERROR_PROBABILITY,
+    is_difference: bool = False,
+    **details: Any,
 ) -> Comparison:
     """Sample until the mean is known to be on one side of `bound`. `details` are Comparison's fields.
 
+    With `is_difference`, the sampler draws the left side less the right.
     A comparison with 0 runs has measured nothing: the bound alone shows that it is vacuous.
     """
     case = trial.case
@@ -208,13 +214,13 @@ def compare_mean(
         if is_vacuous or runs >= affordable or not _runs_needed(guaranteed, sampler, runs) <= affordable:
             break
     else:
-        notes = _what_would_decide(comparison, sampler, runs), *_asymptotic_view(comparison, sample)
+        notes = _what_would_decide(comparison, sampler, runs), *_asymptotic_view(comparison, sample, is_difference)
         comparison = replace(comparison, notes=(*comparison.notes, *notes))
     doubts = sample.doubts() if comparison.evidence is Evidence.ASYMPTOTIC else ()
     return replace(comparison, curve=sample.curve(), notes=(*comparison.notes, *doubts, *sampler.notes))
 
 
-def _asymptotic_view(comparison: Comparison, sample: Sample) -> Iterator[str]:
+def _asymptotic_view(comparison: Comparison, sample: Sample, is_difference: bool) -> Iterator[str]:
     if sample.evidence is Evidence.FINITE_SAMPLE and sample.runs >= FIRST_LOOK and comparison.measured.stderr:
         rough = sample.estimate(Evidence.ASYMPTOTIC)
         place = (
@@ -224,8 +230,9 @@ def _asymptotic_view(comparison: Comparison, sample: Sample) -> Iterator[str]:
             if rough.low > comparison.bound
             else "includes"
         )
+        whose, level = (" of the difference", "0") if is_difference else ("", "the bound")
         yield (
-            f"The asymptotic interval, [{rough.low:.6g}, {rough.high:.6g}], {place} the bound. "
+            f"The asymptotic interval{whose}, [{rough.low:.6g}, {rough.high:.6g}], {place} {level}. "
             "It is blind to runs too rare to have been seen, so the verdict does not rest on it."
         )
 

@@ -46,14 +46,17 @@ def _paired(trial: Trial, scope: Scope, left: Sampled, mean: Expression, details
         left.sampler, draw=draw, seconds_per_run=seconds, low=low, high=high, checkpoints=left.sampler.checkpoints[-1:]
     )
     details |= {"trivial_bound": None, "bound_varies": True}
-    paired = compare_mean(trial, differences, 0.0, **details)
+    paired = compare_mean(trial, differences, 0.0, is_difference=True, **details)
     same_runs = Sample(left.sampler, trial.seed, trial.map)
     same_runs.extend_to(paired.runs or 0)
     measured, difference = same_runs.estimate(), paired.measured
     excess = difference.low, difference.high
-    return replace(
-        paired, measured=measured, bound=measured.value - difference.value, excess=excess, curve=same_runs.curve()
+    note = (
+        "Both sides were measured on the same runs. The verdict rests on the left side less the right, "
+        f"which is {difference.value:.6g}, within [{difference.low:.6g}, {difference.high:.6g}]."
     )
+    paired = replace(paired, excess=excess, curve=same_runs.curve(), notes=(note, *paired.notes))
+    return replace(paired, measured=measured, bound=measured.value - difference.value)
 
 
 def sampled_left_side(trial: Trial) -> Sampled | None:

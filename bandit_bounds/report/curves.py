@@ -23,7 +23,7 @@ class Curve:
     """Only where the claim speaks: a policy that is tuned to its horizon has a bound there alone."""
     bound_name: str = ""
     interval: Estimate | None = None
-    """The one that decided, at the last horizon. It is wider than the band, which is no guarantee."""
+    """At the last horizon. It decided, unless both sides were sampled. The band is narrower, and no guarantee."""
     interval_name: str = ""
 
     @property
@@ -50,5 +50,5 @@ def curve_of(record: Result | Simulation, quantity: Notation | None = None) -> C
         [(horizon, bound) for horizon, bound in bounds.items() if bound is not None and math.isfinite(bound)],
         BOUNDS[record.relation],
         measured if is_the_last and is_sampled else None,
-        f"{record.evidence} interval that decided",
+        f"{record.evidence} interval {'of the left side' if record.bound_varies else 'that decided'}",
     )

@@ -1,6 +1,7 @@
 """What the lemmas charge a run, against a second transcription on the plain player."""
 
 import math
+import re
 
 import numpy as np
 import pytest
@@ -50,3 +51,12 @@ def test_the_right_side_is_the_lemmas_along_a_run(claim, policy, charge):
     result = bb.check(*claim.split(), losses=LOSSES, T=T, runs=8192)
     assert result.bound == pytest.approx(totals.mean(), abs=4.5 * totals.std() / math.sqrt(len(totals)))
     assert result.evidence == "finite-sample"
+
+
+def test_where_both_sides_are_sampled_the_interval_of_their_difference_is_given():
+    result = bb.check("tsallis.thm4.measured", alpha=0.5, losses=[0.25, 0.75], T=3000, runs=256)
+    intervals = re.findall(r"(less the right|of the difference).*?\[(\S+), (\S+)\]", " ".join(result.notes))
+    (_, low, high), (_, rough_low, rough_high) = intervals
+    assert (result.verdict, float(high) > 0) == ("inconclusive", True)
+    assert max(float(low), float(rough_low)) < result.measured.value - result.bound < float(rough_high) < 0
+    assert "that decided" not in result._repr_html_()

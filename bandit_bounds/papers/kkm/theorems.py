@@ -119,7 +119,7 @@ paper.claim(
         check("rewards=0.7,0.4 T=20", method="exact", expected="vacuous"),
         control("rewards=0.8,0.6 T=3e5 fault=narrow-4"),
         control("rewards=0.9,0.1 T=1e4 scale=0.15"),
-        check("rewards=0.7,0.4 T=1e6", nightly=True),
+        check("rewards=0.7,0.4 T=1e6", nightly=True, budget=2**19),
         check("rewards=0.1,0.02 T=1e5", nightly=True),
     ],
 )

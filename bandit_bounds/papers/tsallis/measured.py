@@ -193,7 +193,7 @@ paper.claim(
         check("alpha=0.25 adversary=alternating gaps=0.8,0,0.9 T=2000"),
         control("alpha=0.25 losses=0,1 T=3000 fault=quarter-rate"),
         control("alpha=0.5 losses=0.25,0.75 T=3000 scale=0.35"),
-        check("alpha=0.5 losses=0.25,0.75 T=1e5", nightly=True),
+        check("alpha=0.5 losses=0.25,0.75 T=1e5", nightly=True, budget=2**17),
     ],
 )
 
