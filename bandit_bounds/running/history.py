@@ -78,6 +78,10 @@ def add_to_history(run: Run, out: Path) -> Run:
     prepare_folder(out)
     notices = list(run.notices)
     earlier = _last_comparable(run, out, notices)
+    # A short budget must not pass for a repair.
+    if skipped := [result.id for result in (earlier.unexpected if earlier else ()) if result.id in run.not_reached]:
+        rest = f", and {len(skipped) - 3} more" if len(skipped) > 3 else ""
+        notices.append(f"Unexpected in the last run, and not reached in this one: {'; '.join(skipped[:3])}{rest}.")
     run = replace(
         run,
         id=new_run_id(),

@@ -6,6 +6,8 @@ from bandit_bounds.core.case import Role
 from bandit_bounds.core.result import Result
 from bandit_bounds.core.verdict import Estimate, Evidence, Verdict
 from bandit_bounds.running.changes import changes_between
+from bandit_bounds.running.history import add_to_history
+from bandit_bounds.running.record import Run
 
 
 def result(verdict="holds", value=50.0, stderr=1.0, bound=100.0, expected="holds", **fields):
@@ -54,3 +56,11 @@ def result(verdict="holds", value=50.0, stderr=1.0, bound=100.0, expected="holds
 )
 def test_only_what_is_beyond_noise_is_a_change(old, new, kinds):
     assert [change.kind for change in changes_between([old], [new])] == kinds
+
+
+@pytest.mark.parametrize(("verdict", "named"), [("inconclusive", ["c skipped."]), ("holds", [])])
+def test_a_failure_that_the_budget_left_out_is_named(tmp_path, verdict, named):
+    first = Run(profile="nightly", seed=1, results=[result(), replace(result(verdict), case="skipped")])
+    add_to_history(first, tmp_path)
+    cut = add_to_history(Run(profile="nightly", seed=2, results=[result()], not_reached=["c skipped"]), tmp_path)
+    assert [notice.partition(": ")[2] for notice in cut.notices] == named
