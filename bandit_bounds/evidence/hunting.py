@@ -101,6 +101,9 @@ def hunt(trial: Trial, families: Sequence[Family] | None = None) -> list[Candida
     refusals = [outcome for _, outcome in sorted(outcomes.items()) if isinstance(outcome, InputError)]
     if refusals and len(refusals) == len(outcomes):
         raise refusals[0]
+    if not any(leader[1] for leader in leaders):
+        # Before giving up, try few arms, a long horizon and a large gap, where a bound is least often vacuous.
+        leaders = [best_of(f, [np.array([float(name != "K") for name in f.coordinates])]) for f in families]
     leaders = sorted((leader for leader in leaders if leader[1]), key=itemgetter(0), reverse=True)
     for rank in range(min(2, len(leaders))):
         for step in STEPS:

@@ -7,6 +7,8 @@ from graphlib import TopologicalSorter
 import pytest
 
 from bandit_bounds.core.trial import prepare
+from bandit_bounds.evidence import hunting
+from bandit_bounds.evidence.families import can_be_hunted
 from bandit_bounds.evidence.methods import method_of
 from bandit_bounds.running.catalogue import catalogue
 from bandit_bounds.running.lookup import statements
@@ -86,3 +88,20 @@ def test_the_suites_name_every_claim_once(pytestconfig):
     markers = [re.findall(r'"([^"]+)"', ids) for ids in re.findall(r"mark\.claims\(([^)]*)\)", sources)]
     named = Counter(claim.id for patterns in markers for claim in catalogue().select(patterns))
     assert named == Counter(list(catalogue().claims))
+
+
+SEARCHES = {
+    case.id: (claim, case)
+    for claim in filter(can_be_hunted, catalogue().claims.values())
+    for case in claim.cases
+    if case.method == "search"
+}
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("claim", "case"), SEARCHES.values(), ids=SEARCHES)
+def test_a_search_has_an_instance_whatever_its_seed(claim, case, monkeypatch):
+    """With no random looks, it is left with the few instances that it tries on every seed."""
+    monkeypatch.setattr(hunting, "EXPLORED", 0)
+    monkeypatch.setattr(hunting, "STEPS", ())
+    assert hunting.hunt(prepare(claim, case, seed=1))

@@ -9,9 +9,7 @@ from bandit_bounds.bandits.tsallis import rates
 from bandit_bounds.bandits.tsallis.reference import weights
 from bandit_bounds.core.instance import Instance
 from bandit_bounds.core.settings import split_settings
-from bandit_bounds.core.trial import prepare
-from bandit_bounds.evidence.hunting import screen
-from bandit_bounds.papers.tsallis import bounds, paper
+from bandit_bounds.papers.tsallis import bounds
 from bandit_bounds.papers.tsallis.display30 import worst_penalty, worst_round
 
 
@@ -131,24 +129,6 @@ def test_a_search_needs_no_instance_and_ends_on_one_that_meets_the_hypotheses(cl
     found = result_of(claim, "", method="search")
     again = result_of(claim, "", **found.where)
     assert (found.verdict, again.verdict, again.measured) == ("holds", "holds", found.measured)
-
-
-SEARCHES = {
-    case.id: (claim, case)
-    for claim in paper.claims
-    if claim.families
-    for case in claim.cases
-    if case.method == "search"
-}
-
-
-@pytest.mark.slow
-@pytest.mark.parametrize(("claim", "case"), SEARCHES.values(), ids=SEARCHES)
-def test_a_nightly_search_has_an_instance_whatever_its_seed(claim, case):
-    """Every search tries the largest instance of each family, so one of those must fit."""
-    trial = prepare(claim, case, seed=1)
-    largest = ((family, {name: span.at(1) for name, span in family.coordinates.items()}) for family in claim.families)
-    assert any(screen(trial, family, coordinates) for family, coordinates in reversed(list(largest)))
 
 
 def test_the_maximum_of_page_23_is_a_sixth_where_the_print_has_a_seventh():
