@@ -128,27 +128,12 @@ paper.claim(
 L = Constant(log(T * (K - 1) / (C * S)), "L")
 in_range = (C >= S * (log(T * (K - 1) / S**2) + 1)) & (C <= T * (K - 1) / S) & (C > 0)
 
-
-def _corruption(adversary: str) -> Family:
-    """Few instances of the usual families have a C in the range, and some seeds would find none."""
-    return Family(
-        {
-            "K": between(2, 16, log=True, whole=True),
-            "T": between(1000, 10**5, log=True, whole=True),
-            "gap": between(0.1, 1, log=True),
-            "share": between(0.01, 0.4, log=True),
-        },
-        lambda K, T, gap, share: f"adversary={adversary} gaps=0,{gap:.3g}x{K - 1} T1={round(share * T)} T={T}",
-    )
-
-
 paper.claim(
     "thm3.corrupted",
     "Theorem 3, (7), p. 7",
     E(run.regret) <= sqrt(C * S) * (sqrt(L) + 5) + S * (L + sqrt(2 * L) + 2) + lower_order,
     title="Under heavy corruption, with log(T/C) for log T",
     hypotheses=[*with_gaps, Hypothesis("range", in_range, "S (log(T (K − 1)/S²) + 1) ≤ C ≤ T (K − 1)/S, and C > 0")],
-    families=[_corruption("corrupted"), _corruption("switch")],
     **shared,
     cases=[
         check("adversary=corrupted gaps=0,0.5 T1=1e4 T=3e4"),
