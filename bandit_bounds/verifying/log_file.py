@@ -177,9 +177,10 @@ def _in_order(rows: Integers, rounds: Floats | None, lines: Integers) -> list[In
 
 def _rounding(cells: Sequence[str]) -> float:
     """Half a unit of the last place of the longest large value, as zeros at the end may be left out."""
-    large = [cell for cell in set(cells[:10_000]) if (number(cell) or 0) >= 0.1]
-    places = [-int(Decimal(repr(number(cell))).normalize().as_tuple().exponent) for cell in large]
-    return 0.5 * 10.0 ** -min(max([*places, 2]), 15)
+    values = {number(cell) or 0.0 for cell in set(cells[:10_000])}
+    large = [value for value in values if value >= 0.1] or values
+    places = [-int(Decimal(repr(value)).normalize().as_tuple().exponent) for value in large]
+    return 0.5 * 10.0 ** -min(max([*places, 1]), 15)
 
 
 def _read(text: str, n_arms: int | None) -> Log:
