@@ -3,6 +3,7 @@
 import importlib
 import inspect
 import json
+import math
 import runpy
 import shutil
 from pathlib import Path
@@ -13,16 +14,27 @@ import bandit_bounds
 from bandit_bounds.running.catalogue import catalogue
 from bandit_bounds.running.journal import open_journal
 from bandit_bounds.running.record import read_run
+from bandit_bounds.running.statements import is_statement
 from bandit_bounds.running.tasks import saved_witnesses
 
 RELEASES = sorted(path.parent for path in Path(__file__).parent.glob("*/program.py"))
 WITNESSES = [path for release in RELEASES for path in sorted(release.glob("stored/witnesses/*.json"))]
 every_release = pytest.mark.parametrize("release", RELEASES, ids=lambda path: path.name)
+STANDARD_ERRORS = 5
+
+
+def assert_same_mean(then, now, place):
+    """A seed fixes the digits within a release only. A larger sample may replace this one, but no much noisier one."""
+    assert now["stderr"] <= 2 * then["stderr"], place
+    allowed = STANDARD_ERRORS * math.hypot(then["stderr"], now["stderr"])
+    assert now["value"] == pytest.approx(then["value"], rel=1e-9, abs=allowed), place
 
 
 def assert_still_holds(then, now, place="top"):
     """Fields may have been added. Another processor may round differently."""
-    if isinstance(then, dict):
+    if isinstance(then, dict) and then.keys() == {"value", "stderr"}:
+        assert_same_mean(then, now, place)
+    elif isinstance(then, dict):
         for name, value in then.items():
             assert name in now, f"{place} has lost {name}"
             assert_still_holds(value, now[name], f"{place}/{name}")
@@ -38,10 +50,16 @@ def load(path):
     return json.loads(path.read_text("utf-8"))
 
 
+def witness_in(path):
+    """The --json output of `audit` holds one too."""
+    document = load(path)
+    return document.get("witness", document)
+
+
 @every_release
-def test_its_program_prints_what_it_printed(release):
-    printed = runpy.run_path(str(release / "program.py"))["main"]()
-    assert_still_holds(load(release / "printed.json"), json.loads(json.dumps(printed)))
+def test_its_program_prints_what_it_printed(release, capsys):
+    runpy.run_path(str(release / "program.py"), run_name="__main__")
+    assert_still_holds(load(release / "printed.json"), json.loads(capsys.readouterr().out))
 
 
 @every_release
@@ -71,9 +89,20 @@ def test_its_journal_gives_back_every_result(release, tmp_path):
         assert not journal.notices
 
 
-@pytest.mark.parametrize("path", WITNESSES, ids=lambda path: path.stem)
-def test_its_witness_replays(path):
-    assert bandit_bounds.replay(path, jobs=1).verdict == "violated"
+@pytest.mark.parametrize("path", WITNESSES, ids=lambda path: f"{path.parents[2].name}-{path.stem}")
+def test_its_witness_replays_to_the_same_two_sides(path):
+    """replayed.json has what the release itself found, but no figures where the method chooses the point."""
+    release, stored = path.parents[2], path.read_bytes()
+    policy = witness_in(path)["settings"].get("policy", "")
+    result = bandit_bounds.replay(path, policy=str(release / policy) if ".py:" in policy else None, jobs=1)
+    assert result.verdict == "violated", result.notes
+    assert path.read_bytes() == stored
+    if then := load(release / "replayed.json")[path.stem]:
+        assert_still_holds(then["bound"], result.bound)
+        if isinstance(then["measured"], dict):
+            assert_same_mean(then["measured"], bandit_bounds.to_json(result.measured), path.stem)
+        else:
+            assert result.measured.value == pytest.approx(then["measured"], rel=1e-9, abs=result.tolerance)
 
 
 @every_release
@@ -90,4 +119,5 @@ def test_a_nightly_run_expects_its_witnesses_to_stay_violated(release):
     notices = []
     tasks = saved_witnesses(release / "stored", catalogue(), set(catalogue().claims), notices)
     assert not notices
-    assert [task.case.expected for task in tasks] == ["violated"] * len(list(release.glob("stored/witnesses/*")))
+    listed = [path for path in release.glob("stored/witnesses/*") if not is_statement(witness_in(path)["claim"])]
+    assert [task.case.expected for task in tasks] == ["violated"] * len(listed)
