@@ -13,6 +13,7 @@ from bandit_bounds.authoring import (
     Hypothesis,
     K,
     Ledger,
+    Notation,
     Paper,
     Play,
     Step,
@@ -26,7 +27,6 @@ from bandit_bounds.authoring import (
     control,
     erratum,
     log,
-    maximum,
     policy,
     regimes,
     sqrt,
@@ -92,33 +92,38 @@ paper.claim(
 S = Constant(sum_over_gaps(lambda gap: 1 / gap, GAPS), "S")
 lower_order = 28 * K * log(T) + 3 * sqrt(K) / 2 + 30
 with_gaps = [regimes.SELF_BOUNDING, regimes.UNIQUE_BEST_ARM]
-logarithm = Constant(log(maximum(T * (K - 1) / S**2, 1)))
+LONG_HORIZON = Hypothesis("long-horizon", T >= S**2 / (K - 1), "T ≥ S²/(K − 1), where S = Σ_{i≠i*} 1/Δ_i")
 
 paper.claim(
     "thm3.self-bounding",
     "Theorem 3, (6), p. 6",
-    E(run.regret) <= S * (logarithm + 6) + lower_order + C,
+    E(run.regret) <= S * (log(T * (K - 1) / S**2) + 6) + lower_order + C,
     title="Logarithmic regret under the self-bounding condition",
     variants={
-        "corrected": Variant("derived", "With log₊, which the paper uses for orders of magnitude (pp. 4 and 7)."),
-        "printed": Variant("printed", "", {logarithm: log(T * (K - 1) / S**2)}),
+        "corrected": Variant("reported", "With its proof's condition on T (pp. 19-20).", assumes=[LONG_HORIZON]),
+        "printed": Variant("printed", "To the letter: for every T."),
     },
     hypotheses=with_gaps,
     errata=[
         Erratum(
             Flaw.MISPRINT,
-            "Display (6), p. 6, has a plain logarithm and no condition on T. Where T (K − 1) is far below S², with "
-            "S = Σ 1/Δ_i, its right side is negative.",
+            "The statement of (6), p. 6, omits a condition of its proof. With S = Σ 1/Δ_i, the proof restricts a "
+            "parameter to α ≥ S/√(T (K − 1)) (p. 19) and takes α = 1 (p. 20). Where T (K − 1) is far below S², the "
+            "right side of (6) is negative.",
+            printed=Notation("for every T", r"\text{for every } T"),
+            corrected=Notation("for T ≥ S²/(K − 1)", r"\text{for } T \ge S^2/(K - 1)"),
             consequence=Consequence.TYPO,
-            stands="The bound stands with log₊, which the paper uses elsewhere (pp. 4 and 7): the two agree from "
-            "T = S²/(K − 1) on, and before that (5) is smaller.",
-            credit="Noticed by this project.",
+            stands="The bound stands wherever its proof applies, and (5) covers shorter horizons. The paper's summary "
+            "(p. 3) has log₊ x = max(1, log x) in place of the logarithm, and with that (6) holds for every T.",
+            credit="The condition is the paper's own. We know of no earlier report of its omission, and the witness "
+            "is ours.",
         )
     ],
     **shared,
     cases=[
         check("losses=0.25,0.75 T=2e4"),
         check("adversary=alternating gaps=0.1x3,0 T=4e4"),
+        check("losses=0.4999,0.5 T=4", method="exact", expected="not-applicable", why="S² is 1e8."),
         erratum("losses=0.4999,0.5 T=4", method="exact"),
         control("losses=0.25,0.75 T=2e4 fault=zero-rate"),
         check(method="search", nightly=True),
