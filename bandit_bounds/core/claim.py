@@ -198,7 +198,7 @@ class Claim:
     @property
     def variant_names(self) -> list[str]:
         names = list(self.variants)
-        uncorrected = (Provenance.PRINTED, Provenance.UNCHECKED)
+        uncorrected = (Provenance.PRINTED, Provenance.EMENDED, Provenance.UNCHECKED)
         is_as_printed = "corrected" in names and self.variants["corrected"].provenance in uncorrected
         return [*names, "printed"] if is_as_printed and "printed" not in names else names
 

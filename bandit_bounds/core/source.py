@@ -12,6 +12,8 @@ class Provenance(StrEnum):
 
     PRINTED = "printed"
     """The source prints it."""
+    EMENDED = "emended"
+    """The source prints it, but for a typo in the notation that has no other reading. An erratum shows the typo."""
     DERIVED = "derived"
     """Worked out for this project; not a claim of the authors."""
     REPORTED = "reported"

@@ -1,6 +1,7 @@
 """The errata page, in Markdown."""
 
 import re
+from collections import Counter
 
 from bandit_bounds.core.source import Flaw
 from bandit_bounds.report import wording
@@ -41,8 +42,25 @@ def escaped(text: str) -> str:
     return re.sub(r"[\\`*_<>|\[\]$&~]", r"\\\g<0>", " ".join(text.split()))
 
 
-def _entry(erratum: SettledErratum) -> list[str]:
-    lines = [f"### {erratum.claim}", "", f"{escaped(erratum.source)}: {standing(erratum)}.", ""]
+def _titled_sections(record: Errata) -> dict[str, dict[str, SettledErratum]]:
+    """A claim's later errata are numbered, so that each title has an anchor of its own."""
+    titled: dict[str, dict[str, SettledErratum]] = {}
+    seen: Counter[str] = Counter()
+    for heading, errata in sections(record).items():
+        for erratum in errata:
+            seen[erratum.claim] += 1
+            number = f" ({seen[erratum.claim]})" if seen[erratum.claim] > 1 else ""
+            titled.setdefault(heading, {})[erratum.claim + number] = erratum
+    return titled
+
+
+def _link(title: str) -> str:
+    anchor = re.sub(r"[.()]", "", title).replace(" ", "-").lower()
+    return f"[{title}](#{anchor})"
+
+
+def _entry(title: str, erratum: SettledErratum) -> list[str]:
+    lines = [f"### {title}", "", f"{escaped(erratum.source)}: {standing(erratum)}.", ""]
     lines += [f"**{escaped(erratum.stands)}**", "", escaped(erratum.explanation), ""]
     sides = (
         ("printed", erratum.printed, erratum.printed_provenance),
@@ -66,14 +84,14 @@ def _entry(erratum: SettledErratum) -> list[str]:
 
 
 def errata_markdown(record: Errata) -> str:
+    titled = _titled_sections(record)
     lines = [INTRODUCTION, "| heading | claims |", "|---|---|"]
-    for heading, errata in sections(record).items():
-        claims = dict.fromkeys(erratum.claim for erratum in errata)
-        links = ", ".join(f"[{claim}](#{claim.replace('.', '')})" for claim in claims)
-        lines.append(f"| {escaped(heading)} | {links} |")
+    lines += [f"| {escaped(heading)} | {', '.join(map(_link, errata))} |" for heading, errata in titled.items()]
     lines.append("")
-    for heading, errata in sections(record).items():
-        lines += [f"## {escaped(heading)}", "", *(line for erratum in errata for line in _entry(erratum))]
+    for heading, errata in titled.items():
+        lines += [f"## {escaped(heading)}", ""]
+        for title, erratum in errata.items():
+            lines += _entry(title, erratum)
     if record.misreadings:
         lines.append(MISREADINGS)
         lines += [

@@ -11,6 +11,7 @@ from bandit_bounds.running.record import Run
 PROXY_CAVEAT = "The verdict is on a finite stand-in (a proxy). It neither confirms nor refutes the theorem itself."
 PROVENANCES = {
     "printed": "as printed",
+    "emended": "as printed, but for a typo",
     "derived": "derived here",
     "reported": "a known correction",
     "misreading": "a misreading, not the authors' claim",

@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from dataclasses import replace
 from graphlib import TopologicalSorter
 
 import pytest
@@ -11,6 +12,7 @@ from bandit_bounds.evidence import hunting
 from bandit_bounds.evidence.families import can_be_hunted
 from bandit_bounds.evidence.methods import method_of
 from bandit_bounds.running.catalogue import catalogue
+from bandit_bounds.running.execute import execute
 from bandit_bounds.running.lookup import statements
 
 every_claim = pytest.mark.parametrize("claim", catalogue().claims.values(), ids=catalogue().claims)
@@ -51,6 +53,29 @@ def test_it_is_called_false_only_on_a_witness_against_the_sources_own_words(clai
             assert erratum.variant in witnessed
             assert claim.variant(erratum.variant)[1].provenance == "printed"
             assert catalogue().text_of(claim).access != "second-hand"
+
+
+@every_claim
+def test_the_correction_of_a_false_form_holds_on_its_witnesses(claim):
+    """A witness that the correction does not cover, or does not survive, is about some other flaw."""
+    accused = {erratum.variant for erratum in claim.errata if erratum.flaw == "false"}
+    for case in claim.cases:
+        if case.role == "erratum" and case.variant in accused and not case.nightly:
+            assert execute(claim, replace(case, variant=None), seed=1).verdict == "holds", case.name
+
+
+@every_claim
+def test_a_corrected_form_is_never_labelled_as_printed(claim):
+    for erratum in claim.errata:
+        if erratum.corrected or erratum.flaw == "misprint":
+            assert claim.variant(None)[1].provenance != "printed"
+        if erratum.variant is None and erratum.flaw == "misprint":  # No variant has the typo, so each has mended it.
+            assert "printed" not in {variant.provenance for variant in claim.variants.values()}
+
+
+@every_claim
+def test_only_a_misprint_is_listed_among_the_typos(claim):
+    assert {erratum.flaw for erratum in claim.errata if erratum.consequence == "typo"} <= {"misprint"}
 
 
 @every_claim

@@ -1,3 +1,4 @@
+import re
 from dataclasses import replace
 
 from bandit_bounds.core.verdict import Verdict
@@ -43,6 +44,15 @@ def test_misreadings_are_listed_apart_and_the_errata_go_by_consequence():
         "The steps of the blog post",
         "Typos",
     ]
+
+
+def test_each_erratum_has_its_own_anchor_and_a_link_to_it():
+    record = settle_errata(catalogue().claims.values(), [], catalogue())
+    page = errata_markdown(record)
+    # GitHub keeps a heading's letters, digits and hyphens, and makes each space a hyphen.
+    anchors = [re.sub(r"[^\w -]", "", title).replace(" ", "-") for title in re.findall(r"^### (.*)", page, re.M)]
+    assert len(set(anchors)) == len(record.errata)
+    assert re.findall(r"\]\(#([^)]*)\)", page) == anchors
 
 
 def test_the_committed_page_is_current(pytestconfig):

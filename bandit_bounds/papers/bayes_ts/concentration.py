@@ -324,7 +324,6 @@ good_event = paper.claim(
         check("T=300", variant="printed", method="exact", why="For rewards of 0 or 1 it holds as printed."),
         check(WIDE_PRIOR, expected="not-applicable"),
         erratum("K=2 T=5 delta=1e-4 noise=gaussian", why="The means lie in [0, 1], and the post allows any small δ."),
-        erratum(WIDE_PRIOR, why="Against the letter only: an unbounded mean is seldom within r(0) of 0."),
         erratum("K=2 T=1000 noise=gaussian", nightly=True, why="Means in [0, 1], δ = 1/T², and T far above K."),
         erratum("K=2 T=1000 prior=gaussian", nightly=True, why="The radius is too narrow for N(0, 1) noise."),
         control("T=100 noise=gaussian fault=half-radius"),

@@ -117,6 +117,7 @@ display4 = paper.claim(
     "display 4, p. 5",
     third_term(means, arm, T, sharpness) <= 2,
     title="A suboptimal arm's draws split into three terms",
+    variants={"corrected": Variant("emended", "With T for the printed t.")},
     settings=[T.but(default=20)],
     hypotheses=ONE_SUBOPTIMAL_ARM,
     methods={"overshoots": "automatic", "exact": "exact", "simulation": "simulation"},

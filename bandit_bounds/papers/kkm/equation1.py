@@ -77,6 +77,7 @@ equation1 = paper.claim(
     "Equation 1, p. 1",
     equals(T * mu_1 - total_reward(laws, T), sum_over(_regret_of_arm, gaps, pulls, index="a")),
     title="Regret is the gaps times the expected draws",
+    variants={"corrected": Variant("emended", "With T for the printed t.")},
     settings=[K, T.but(default=15)],
     faults={"last-round": Fault("the draw of round T is not counted", {last_round: T - 1})},
     errata=[

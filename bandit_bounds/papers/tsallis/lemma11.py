@@ -217,7 +217,7 @@ case4 = paper.claim(
     },
     errata=[
         Erratum(
-            Flaw.UNPROVEN,
+            Flaw.MISPRINT,
             "The statement (JMLR, p. 20) has ξ_i + 2ξ_j where its proof (p. 38) gives ξ_j + 2ξ_i. The two agree when "
             "ξ is symmetric, and no state is known to break either.",
             printed=Notation("ξ_i + 2 ξ_j", r"\xi_i + 2 \xi_j"),

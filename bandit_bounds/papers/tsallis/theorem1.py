@@ -198,8 +198,8 @@ large_c = paper.claim(
     title="Under heavy corruption the regret grows like √C",
     text=sources.BOTH_VERSIONS,
     variants={
-        "corrected": Variant("printed", ARXIV),
-        "journal": Variant("printed", JOURNAL, {X: X_IN_JOURNAL}, assumes=[LARGE_C_IN_JOURNAL], drops=[LARGE_C]),
+        "corrected": Variant("emended", ARXIV),
+        "journal": Variant("emended", JOURNAL, {X: X_IN_JOURNAL}, assumes=[LARGE_C_IN_JOURNAL], drops=[LARGE_C]),
     },
     hypotheses=[regimes.SELF_BOUNDING, regimes.UNIQUE_BEST_ARM, LARGE_C],
     ledger=theorem1_proof.large_c(X_IN_ARXIV, X_IN_JOURNAL),
@@ -209,7 +209,8 @@ large_c = paper.claim(
     errata=[
         Erratum(
             Flaw.MISPRINT,
-            "On p. 10 of the JMLR version the left side is printed with the round t in place of the horizon T.",
+            "On p. 10 of the JMLR version the left side is printed with the round t in place of the horizon T. The "
+            "clause for importance weighting, tsallis.thm1.iw-large-c, shares that left side.",
             variant=None,
             printed=Notation("Reg_t", r"\mathrm{Reg}_t"),
             corrected=Notation("Reg_T", r"\mathrm{Reg}_T"),
@@ -268,6 +269,7 @@ paper.claim(
     "Theorem 1, p. 10",
     E(iw_run.regret) <= 2 * sqrt(X_IW * C) + iw_lower_order,
     title="With importance weighting too, under heavy corruption the regret grows like √C",
+    variants={"corrected": Variant("emended", "With T for the printed t: see the erratum of tsallis.thm1.large-c.")},
     hypotheses=[regimes.SELF_BOUNDING, regimes.UNIQUE_BEST_ARM, Hypothesis("large-c", C > X_IW)],
     families=(adversaries.CORRUPTED, adversaries.LONG_CORRUPTION),
     **IW_GAP_CLAUSE,
