@@ -2,52 +2,52 @@
 
 import os
 import sys
+import threading
+import traceback
 from collections.abc import Sequence
+from contextlib import suppress
 
-import click
-
-from bandit_bounds.cli import catalogue, checking, reviewing, running, verifying
-from bandit_bounds.cli.conventions import Status
-from bandit_bounds.cli.output import OutputError, abandon, guarded_stdout
+from bandit_bounds.cli.output import OutputError, Status, abandon, guarded_stdout
 from bandit_bounds.core.errors import InputError, NumericalError
+from bandit_bounds.core.overwriting import one_command
 
-
-@click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
-@click.version_option(package_name="bandit-bounds")
-def program() -> None:
-    """Check the regret bounds that bandit papers print. Start with `bandit-bounds run`.
-
-    Exit status: 0 as expected, 1 not, 2 bad input, 3 undecided.
-    """
-
-
-for _command in (
-    command for group in (catalogue, checking, reviewing, running, verifying) for command in group.COMMANDS
-):
-    program.add_command(_command)
+SECONDS_TO_LEAVE = 2
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
+    """Python leaves with status 1 on any exception, and here that means `violated`. So none gets past this."""
     # Work is spread by case and by run; BLAS threads on top would only contend, and slow the start.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     try:
-        with guarded_stdout():
-            return int(program.main(arguments, "bandit-bounds", standalone_mode=False) or Status.AS_EXPECTED)
+        with guarded_stdout(), one_command():
+            from bandit_bounds.cli.program import carry_out  # Loading NumPy can fail too, or be interrupted.
+
+            return carry_out(arguments)
     except OutputError as error:
         # A reader such as `head` has what it wanted, and needs no message.
         is_unread = isinstance(error.__cause__, BrokenPipeError)
         return Status.CLOSED_PIPE if is_unread else _fail(str(error), Status.BAD_INPUT)
-    except click.exceptions.NoArgsIsHelpError as error:
-        error.show()
-        return Status.BAD_INPUT
-    except click.UsageError as error:
-        return _fail(error.format_message(), Status.BAD_INPUT)
     except InputError as error:
-        return _fail(str(error), Status.BAD_INPUT)
+        status = _fail(str(error), Status.BAD_INPUT)
     except NumericalError as error:
-        return _fail(str(error), Status.UNDECIDED)
-    except click.Abort:
-        return _fail("interrupted", Status.INTERRUPTED)
+        status = _fail(str(error), Status.UNDECIDED)
+    except MemoryError:
+        status = _fail("there is not enough memory for this input", Status.BAD_INPUT)
+    except KeyboardInterrupt:
+        status = _fail("interrupted", Status.INTERRUPTED)
+    except Exception:
+        status = _fail(f"an unexpected error left this undecided\n{traceback.format_exc().rstrip()}", Status.UNDECIDED)
+    if arguments is None:
+        _leave_soon(status)
+    return status
+
+
+def _leave_soon(status: int) -> None:
+    """Python waits for its threads as it exits, and one may be in the compiler or in a user's endless loop."""
+    timer = threading.Timer(SECONDS_TO_LEAVE, os._exit, [status])
+    timer.daemon = True
+    with suppress(RuntimeError):  # There may be no memory left for a thread.
+        timer.start()
 
 
 def _fail(message: str, status: Status) -> int:

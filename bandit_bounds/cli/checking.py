@@ -1,6 +1,6 @@
 """The commands that run policies and checks."""
 
-from pathlib import Path
+import sys
 from typing import Any
 
 import click
@@ -25,10 +25,11 @@ from bandit_bounds.cli.conventions import (
     seed_option,
     settings_argument,
     status_of,
+    status_of_cases,
     variant_option,
 )
 from bandit_bounds.cli.progress import showing_progress
-from bandit_bounds.core.files import write_atomically, write_json
+from bandit_bounds.core.files import destination, user_path, write_atomically, write_json
 from bandit_bounds.core.settings import split_settings
 
 
@@ -55,6 +56,14 @@ def simulate(policy: str, settings: tuple[str, ...], figure: str | None, as_json
     save_figure(simulation, figure)
 
 
+def _save_witness(result: Any, name: str) -> None:
+    if result.witness:
+        write_json(destination(name), result.witness)
+    elif (path := user_path(name)).is_file() and path.stat().st_size:
+        stale = f"{name} is from before this check, and was left as it is"
+        print(f"bandit-bounds: there is no witness, as the verdict is {result.verdict.value}; {stale}", file=sys.stderr)
+
+
 @click.command()
 @claim_argument
 @settings_argument
@@ -65,7 +74,9 @@ def simulate(policy: str, settings: tuple[str, ...], figure: str | None, as_json
 @exact_option
 @seed_option
 @jobs_option
-@click.option("--witness", metavar="FILE", help="Save the witness of a violation here, for `replay`.")
+@click.option(
+    "--witness", metavar="FILE", callback=read_destination, help="Save the witness of a violation here, for `replay`."
+)
 @claims_option
 @figure_option
 @latex_option
@@ -92,8 +103,8 @@ def check(
     try:
         present(result, as_json, latex)
     finally:  # Output that fails must not cost the witness.
-        if witness and result.witness:
-            write_json(Path(witness), result.witness)
+        if witness:
+            _save_witness(result, witness)
     save_figure(result, figure)
     return status_of(result.verdict)
 
@@ -153,7 +164,9 @@ def replay(witness: str, settings: tuple[str, ...], as_json: bool, **options: An
 
 
 @click.command()
-@click.option("--out", metavar="FILE", help="Write the Markdown here instead of printing it.")
+@click.option(
+    "--out", metavar="FILE", callback=read_destination, help="Write the Markdown here instead of printing it."
+)
 @seed_option
 @jobs_option
 @json_option
@@ -168,13 +181,12 @@ def errata(out: str | None, as_json: bool, **options: Any) -> Status:
     with showing_progress("replaying witnesses"):
         record = bandit_bounds.errata(**options)
     if out:
-        write_atomically(Path(out), errata_markdown(record))
+        write_atomically(destination(out), errata_markdown(record))
     if as_json:
         present(record, as_json)
     elif not out:
         print(errata_markdown(record), end="")
-    witnesses = [witness for entry in record.errata for witness in entry.witnesses]
-    return Status.AS_EXPECTED if all(witness.as_expected for witness in witnesses) else Status.NOT_AS_EXPECTED
+    return status_of_cases(witness for entry in record.errata for witness in entry.witnesses)
 
 
 COMMANDS = (simulate, check, sweep, replay, errata)

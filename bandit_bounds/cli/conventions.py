@@ -1,29 +1,31 @@
 """What every command shares: its options, its exit status and its JSON."""
 
 import json
-from enum import IntEnum
-from pathlib import Path
+import sys
+from collections.abc import Iterable
 from typing import Any
 
 import click
 
+from bandit_bounds.cli.output import Status as Status
 from bandit_bounds.core.domain import integer
 from bandit_bounds.core.errors import InputError
-
-
-class Status(IntEnum):
-    AS_EXPECTED = 0
-    NOT_AS_EXPECTED = 1
-    BAD_INPUT = 2
-    UNDECIDED = 3
-    INTERRUPTED = 130
-    CLOSED_PIPE = 141
+from bandit_bounds.core.files import destination, require_writable, user_path
+from bandit_bounds.core.overwriting import reserve_output
 
 
 def status_of(outcome: str) -> Status:
     if outcome in ("holds", "supported", "scanned", "conforms"):
         return Status.AS_EXPECTED
     return Status.NOT_AS_EXPECTED if outcome in ("violated", "refuted", "deviates") else Status.UNDECIDED
+
+
+def status_of_cases(results: Iterable[Any]) -> Status:
+    """A case that broke down, as for lack of memory, has found nothing against its claim."""
+    unexpected = {result.verdict for result in results if not result.as_expected}
+    if unexpected - {"error"}:
+        return Status.NOT_AS_EXPECTED
+    return Status.UNDECIDED if unexpected else Status.AS_EXPECTED
 
 
 def present(record: Any, as_json: bool, latex: bool = False) -> None:
@@ -40,6 +42,7 @@ def present(record: Any, as_json: bool, latex: bool = False) -> None:
         from bandit_bounds.report.terminal import print_record
 
         print_record(record)
+    sys.stdout.flush()  # A file that is saved next may be /dev/stdout.
 
 
 def refuse_both(as_json: bool, latex: bool) -> None:
@@ -54,19 +57,23 @@ def save_figure(record: Any, path: str | None) -> None:
         figure(record, path)
 
 
-def read_destination(_context: click.Context, option: click.Parameter, path: str | None) -> str | None:
+def read_destination(_context: click.Context, option: click.Parameter, name: str | None) -> str | None:
     """Find out before the work whether its file can be written."""
-    if path is not None and path != "-":
-        from bandit_bounds.core.files import require_writable
-
-        if Path(path).is_dir():
-            raise InputError(f"cannot write {path}: it is a folder")
-        require_writable(Path(path).parent)
-    if path is not None and option.name == "figure":
+    if name is None or (name, option.name) == ("-", "csv"):
+        return name
+    reserve_output(destination(name))
+    if option.name == "figure":
         from bandit_bounds.report.figures import format_of
 
-        format_of(path)
-    return path
+        format_of(name)
+    return name
+
+
+def read_folder(context: click.Context, option: click.Parameter, name: str) -> str:
+    """The default is not tried, since the command may have nothing to save."""
+    if context.get_parameter_source(str(option.name)) is not click.core.ParameterSource.DEFAULT:
+        require_writable(user_path(name))
+    return str(user_path(name))
 
 
 def read_count(_context: click.Context, _option: click.Parameter, text: str | None) -> int | None:

@@ -1,11 +1,21 @@
-"""Standard output that may fail: a full disk, or a reader that has gone."""
+"""The exit status, and standard output that may fail: a full disk, or a reader that has gone."""
 
 import io
 import os
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, redirect_stdout, suppress
+from enum import IntEnum
 from typing import Any, TextIO, cast
+
+
+class Status(IntEnum):
+    AS_EXPECTED = 0
+    NOT_AS_EXPECTED = 1
+    BAD_INPUT = 2
+    UNDECIDED = 3
+    INTERRUPTED = 130
+    CLOSED_PIPE = 141
 
 
 class OutputError(Exception):

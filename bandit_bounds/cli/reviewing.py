@@ -14,6 +14,7 @@ from bandit_bounds.cli.conventions import (
     json_option,
     latex_option,
     present,
+    read_folder,
     refuse_both,
     save_figure,
     seed_option,
@@ -31,7 +32,9 @@ from bandit_bounds.cli.progress import showing_progress
 @bound_option
 @seed_option
 @jobs_option
-@click.option("--out", default="reports", metavar="DIR", show_default=True, help="Where a witness is saved.")
+@click.option(
+    "--out", default="reports", metavar="DIR", callback=read_folder, show_default=True, help="Where a witness is saved."
+)
 @claims_option
 @figure_option
 @latex_option

@@ -5,7 +5,15 @@ from typing import Any
 
 import click
 
-from bandit_bounds.cli.conventions import Status, claims_option, jobs_option, json_option, present
+from bandit_bounds.cli.conventions import (
+    Status,
+    claims_option,
+    jobs_option,
+    json_option,
+    present,
+    read_folder,
+    status_of_cases,
+)
 from bandit_bounds.cli.progress import showing_progress
 
 
@@ -14,7 +22,9 @@ from bandit_bounds.cli.progress import showing_progress
 @click.option("--profile", default="ci", metavar="ci|nightly", show_default=True, help="nightly adds the heavy cases.")
 @click.option("--seed", type=int, metavar="N", help="1 by default; a fresh one for nightly.")
 @jobs_option
-@click.option("--out", default="reports", metavar="DIR", show_default=True, help="Where the reports go.")
+@click.option(
+    "--out", default="reports", metavar="DIR", callback=read_folder, show_default=True, help="Where the reports go."
+)
 @click.option("--resume", is_flag=True, help="Do only what the last such run left undone.")
 @click.option("--budget", metavar="TIME", help="Stop after this long, such as 30m, and list what was not reached.")
 @click.option("--scheduler", metavar="ADDRESS", help="Run on this dask.distributed cluster.")
@@ -38,9 +48,7 @@ def run(patterns: tuple[str, ...], as_json: bool, **options: Any) -> Status:
     present(record, as_json)
     if not as_json:
         print(f"The report is {page_in(Path(options['out']))}")
-    if record.unexpected:
-        return Status.NOT_AS_EXPECTED
-    return Status.AS_EXPECTED if record.results else Status.UNDECIDED
+    return status_of_cases(record.results) if record.results else Status.UNDECIDED
 
 
 @click.command()

@@ -3,22 +3,34 @@
 import json
 import math
 import os
+import shutil
+import stat
+import sys
 import tempfile
 import uuid
 from collections.abc import Mapping
+from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from bandit_bounds.core.errors import InputError
+from bandit_bounds.core.overwriting import note_input, refuse_if_input
 
 ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 NPY_MAGIC = b"\x93NUMPY"
 
 
+def user_path(name: str | os.PathLike[str]) -> Path:
+    """As a shell reads it: ~ is a home folder, and stays as it is if there is no such user."""
+    return Path(os.path.expanduser(name))
+
+
 def read_bytes(path: str | Path, max_megabytes: int) -> bytes:
+    note_input(path := user_path(path))
     limit = max_megabytes * 2**20
     try:
-        with Path(path).expanduser().open("rb") as file:
+        with path.open("rb") as file:
             content = b"" if os.fstat(file.fileno()).st_size > limit else file.read(limit + 1)
             is_too_large = max(os.fstat(file.fileno()).st_size, len(content)) > limit
     except OSError as error:
@@ -79,22 +91,77 @@ def require_writable(folder: Path) -> None:
         raise InputError(f"cannot write {folder}: {error.strerror}") from None
 
 
-def write_atomically(path: Path, text: str | bytes) -> None:
-    """Leave either the old file or the whole new one, whatever happens."""
-    draft = path.with_name(f".{path.name}.{uuid.uuid4().hex}.tmp")
+def _status(path: Path) -> os.stat_result | None:
+    # Only the first finds the pipe behind /dev/stdout, and only the second the file behind missing/../name.
+    for spelling in (path, os.path.realpath(path)):
+        with suppress(FileNotFoundError):
+            return os.stat(spelling)
+    return None
+
+
+def _own_stream(status: os.stat_result) -> int | None:
+    """/dev/stdout may lead to a plain file, which the shell holds open and may be appending to."""
+    for descriptor in (1, 2):
+        with suppress(OSError):
+            if os.path.samestat(status, os.fstat(descriptor)):
+                return descriptor
+    return None
+
+
+def _replace(path: Path, content: bytes, old: os.stat_result | None) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    draft = path.with_name(f".{uuid.uuid4().hex}.tmp")
     try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        try:
-            mode, encoding = ("wb", None) if isinstance(text, bytes) else ("w", "utf-8")
-            with draft.open(mode, encoding=encoding) as file:
-                file.write(text)
-                file.flush()
-                os.fsync(file.fileno())
-            draft.replace(path)
-        finally:
-            draft.unlink(missing_ok=True)
+        # The draft of a private file is private from its first moment.
+        with open(draft, "xb", opener=partial(os.open, mode=0o600 if old else 0o666)) as file:
+            if old and sys.platform != "win32":
+                for owner, group in ((-1, old.st_gid), (old.st_uid, -1)):
+                    with suppress(OSError):  # Only root may give a file away.
+                        os.chown(draft, owner, group)
+                with suppress(PermissionError):  # Some file systems have no modes.
+                    shutil.copystat(path, draft)
+            file.write(content)
+            file.flush()
+            os.fsync(file.fileno())
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+def write_atomically(path: Path, text: str | bytes) -> None:
+    """Leave either the old file or the whole new one, with the old one's mode, whatever happens.
+
+    A symbolic link is followed, and a pipe or a device is written to.
+    """
+    content = text if isinstance(text, bytes) else text.encode(errors="backslashreplace")
+    try:
+        old = _status(path)
+        if old and ((stream := _own_stream(old)) or not stat.S_ISREG(old.st_mode)):
+            with open(stream or path, "wb", closefd=not stream) as file:
+                file.write(content)
+        else:
+            _replace(Path(os.path.realpath(path)), content, old)
     except OSError as error:
         raise InputError(f"cannot write {path}: {error.strerror}") from None
+
+
+def destination(name: str | os.PathLike[str]) -> Path:
+    """The path of an output that the user named. Raises InputError if it cannot or must not be written."""
+    path = user_path(name)
+    try:
+        old = _status(path)
+    except OSError as error:
+        raise InputError(f"cannot write {path}: {error.strerror}") from None
+    if (old and stat.S_ISDIR(old.st_mode)) or os.path.basename(name) in ("", ".", ".."):
+        raise InputError(f"cannot write {name or path}: it is a folder")
+    refuse_if_input(path)
+    if old and _own_stream(old):
+        return path
+    if path.exists() and not os.access(path, os.W_OK):
+        raise InputError(f"cannot write {path}: it is read-only")
+    if not old or path.is_file():
+        require_writable(Path(os.path.realpath(path)).parent)
+    return path
 
 
 def write_json(path: Path, document: Mapping[str, Any], indent: int | None = 2) -> None:

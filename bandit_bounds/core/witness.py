@@ -2,10 +2,9 @@
 
 import base64
 from collections.abc import Mapping
-from pathlib import Path
 from typing import Any
 
-from bandit_bounds.core.files import NPY_MAGIC, decode, read_bytes
+from bandit_bounds.core.files import NPY_MAGIC, decode, read_bytes, user_path
 from bandit_bounds.core.trial import Trial
 from bandit_bounds.core.verdict import Comparison, Verdict
 
@@ -15,7 +14,7 @@ MAX_EMBEDDED_MEGABYTES = 8
 
 def witness_of(trial: Trial, method: str, comparison: Comparison) -> Mapping[str, Any]:
     case = trial.case
-    paths = {name: Path(text).expanduser() for name, text in case.settings.items() if trial.instance.is_file(name)}
+    paths = {name: user_path(text) for name, text in case.settings.items() if trial.instance.is_file(name)}
     small = {name: path for name, path in paths.items() if path.stat().st_size <= MAX_EMBEDDED_MEGABYTES * 2**20}
     contents = {name: read_bytes(path, MAX_EMBEDDED_MEGABYTES) for name, path in small.items() if path.is_file()}
     binary = {name: base64.b64encode(data).decode() for name, data in contents.items() if data.startswith(NPY_MAGIC)}

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 from bandit_bounds.auditing.audit import Audit, Table
 from bandit_bounds.core.errors import InputError
-from bandit_bounds.core.files import write_atomically
+from bandit_bounds.core.files import destination, write_atomically
 from bandit_bounds.core.notation import Notation
 from bandit_bounds.core.result import Result
 from bandit_bounds.report import wording
@@ -135,7 +135,7 @@ def figure(record: Result | Simulation | Audit, path: str | os.PathLike[str] | N
         else:
             raise InputError("there is no figure to draw: this has neither a ledger nor values over the horizon")
     if path is not None and kind:
-        write_atomically(Path(path), saved(kind))
+        write_atomically(destination(path), saved(kind))
     # A notebook draws figures only once pyplot is loaded, and this one does without it. SVG needs the reader's trust.
     vars(drawn)["_repr_png_"] = lambda: (saved("png"), {"width": round(100 * WIDTH)})
     return drawn

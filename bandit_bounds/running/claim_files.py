@@ -3,6 +3,7 @@
 import hashlib
 import importlib
 import importlib.util
+import os
 import sys
 import traceback
 from collections.abc import Callable
@@ -12,6 +13,8 @@ from typing import Any
 
 from bandit_bounds.core.claim import Claim
 from bandit_bounds.core.errors import InputError, unknown
+from bandit_bounds.core.files import user_path
+from bandit_bounds.core.overwriting import note_input
 from bandit_bounds.core.paper import Paper
 
 
@@ -19,7 +22,7 @@ def import_file(path: Path) -> ModuleType:
     """Run a file as `python FILE` would, so that it can import its neighbours."""
     import cloudpickle
 
-    resolved = path.expanduser().resolve()
+    resolved = Path(os.path.realpath(user_path(path)))
     name = f"{resolved.stem}_{hashlib.sha256(bytes(resolved)).hexdigest()[:8]}"
     spec = importlib.util.spec_from_file_location(name, resolved)
     if not resolved.is_file() or spec is None or spec.loader is None:
@@ -33,6 +36,7 @@ def import_file(path: Path) -> ModuleType:
         lines = [frame.lineno for frame in traceback.extract_tb(error.__traceback__) if frame.filename == str(resolved)]
         place = f", line {lines[-1]}" if lines else ""
         raise InputError(f"{path}{place}: {type(error).__name__}: {error}") from None
+    note_input(resolved)
     return module
 
 
@@ -49,6 +53,7 @@ def load_class(name: str) -> Callable[..., Any]:
             module = importlib.import_module(source)
         except Exception as error:
             raise InputError(f"cannot import {source}: {type(error).__name__}: {error}") from None
+        note_input(getattr(module, "__file__", None) or source)
     if not callable(getattr(module, attribute, None)):
         raise unknown(f"class in {source}", attribute, (key for key, value in vars(module).items() if callable(value)))
     return getattr(module, attribute)

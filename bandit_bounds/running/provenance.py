@@ -11,6 +11,7 @@ from importlib import metadata
 from pathlib import Path
 from typing import Any
 
+from bandit_bounds.core.files import user_path
 from bandit_bounds.running.cores import job_count
 
 PACKAGE = Path(__file__).parents[1]
@@ -25,7 +26,7 @@ def fingerprint(claim_files: Iterable[str] = ()) -> str:
     """Changes with any source file, the user's files of claims included, and with any numerical library."""
     digest = hashlib.sha256(json.dumps([versions()[name] for name in LIBRARIES]).encode())
     for source in (*sorted(PACKAGE.rglob("*.py")), *map(Path, claim_files)):
-        digest.update(source.expanduser().read_bytes())
+        digest.update(user_path(source).read_bytes())
     return digest.hexdigest()[:16]
 
 

@@ -9,7 +9,6 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any
 
 from bandit_bounds.bandits.algorithms import ALGORITHMS
@@ -18,7 +17,7 @@ from bandit_bounds.core.claim import Claim
 from bandit_bounds.core.domain import Domain, typed_decimal
 from bandit_bounds.core.errors import InputError
 from bandit_bounds.core.expression import Var
-from bandit_bounds.core.files import write_atomically
+from bandit_bounds.core.files import destination, write_atomically
 from bandit_bounds.core.instance import Instance
 from bandit_bounds.core.result import Result
 from bandit_bounds.core.settings import gather_settings, setting_text, split_settings
@@ -53,7 +52,7 @@ class Sweep(Shown):
         return file.getvalue()
 
     def to_csv(self, path: str | os.PathLike[str]) -> None:
-        write_atomically(Path(path), self.csv_text())
+        write_atomically(destination(path), self.csv_text())
 
 
 def _number(text: str) -> int | float | None:
