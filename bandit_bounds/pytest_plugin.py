@@ -5,7 +5,7 @@
         claim_case.assert_expected_verdict()
 
 pytest loads this module wherever the package is installed. So it imports the rest only for a test that is marked,
-and writes nothing unless such a test ran.
+and writes nothing unless such a test ran. What runs in every project uses nothing that an old pytest or pluggy lacks.
 """
 
 from __future__ import annotations
@@ -41,7 +41,8 @@ class ClaimCase:
             pytest.fail(failure(self.result), pytrace=False)
 
 
-_CASE = pytest.StashKey[ClaimCase]()
+_CASE = "bandit_bounds_case"
+"""An attribute of the test, since pytest has no stash before version 7."""
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:
@@ -95,7 +96,7 @@ class _ClaimFile(pytest.File):
         for case in cases:
             claim_case = ClaimCase(case, self.config.getoption("bounds_seed"))
             item = pytest.Function.from_parent(self, name=_test_id(case), callobj=claim_case.assert_expected_verdict)
-            item.stash[_CASE] = claim_case
+            setattr(item, _CASE, claim_case)
             yield item
 
 
@@ -108,22 +109,22 @@ def pytest_collection_modifyitems(session: pytest.Session, config: pytest.Config
 @pytest.fixture
 def claim_case(request: pytest.FixtureRequest) -> ClaimCase:
     """One case of the claims that the test's `claims` marker names."""
-    request.node.stash[_CASE] = ClaimCase(request.param, request.config.getoption("bounds_seed"))
-    return request.node.stash[_CASE]
+    setattr(request.node, _CASE, case := ClaimCase(request.param, request.config.getoption("bounds_seed")))
+    return case
 
 
-@pytest.hookimpl(wrapper=True)
-def pytest_runtest_makereport(item: pytest.Item) -> Generator[None, Any, Any]:
-    report = yield
-    case = item.stash.get(_CASE, None)
-    if case:
-        report.is_bandit_bounds_case = True
-    if report.when == "call" and case and case.result:
+@pytest.hookimpl(hookwrapper=True)  # pluggy has `wrapper` only from version 1.1.
+def pytest_runtest_makereport(item: pytest.Item) -> Generator[None, Any, None]:
+    outcome = yield
+    if not (case := getattr(item, _CASE, None)) or outcome.excinfo:
+        return
+    report = outcome.get_result()
+    report.is_bandit_bounds_case = True
+    if report.when == "call" and case.result:
         from bandit_bounds.core.result import to_json
 
         # xdist carries a report's extra attributes from its worker to the controller.
         report.bandit_bounds_result = to_json(case.result)
-    return report
 
 
 class _Collector:
@@ -133,10 +134,13 @@ class _Collector:
         self._config = config
         self._records: list[tuple[dict[str, Any], float]] = []
         self._started = datetime.now(UTC).isoformat(timespec="seconds")
-        typed = config.getoption("bounds_out")
-        self._folder = config.invocation_params.dir / typed if typed else config.rootpath / "reports"
         self._is_folder_checked = False
         self._closing_lines: list[str] = []
+
+    @property
+    def _folder(self) -> Path:
+        typed = self._config.getoption("bounds_out")
+        return self._config.invocation_params.dir / typed if typed else self._config.rootpath / "reports"
 
     def _check_folder(self) -> None:
         from bandit_bounds.core.errors import InputError
