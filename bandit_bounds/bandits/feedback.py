@@ -24,6 +24,10 @@ class Feedback:
         """How many rounds' rewards have arrived when round t is over. They arrive in order."""
         return max(0, t // self.batch * self.batch - self.delay)
 
+    def first_round_with(self, n_rounds: int) -> int:
+        """The first round that is played knowing the rewards of so many rounds."""
+        return -(-(n_rounds + self.delay) // self.batch) * self.batch + 1
+
 
 IMMEDIATE = Feedback()
 

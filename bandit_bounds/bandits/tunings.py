@@ -1,5 +1,6 @@
 """The settings by which a user tunes a named policy, and the policy that they give."""
 
+import math
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Any
@@ -65,7 +66,17 @@ class Typed:
     def schedule(self, setting: Var, otherwise: Schedule | None = None) -> Schedule:
         if otherwise and setting not in self:
             return otherwise
-        return schedule(setting.name, self[setting], self.instance, is_probability=setting.name in ("gamma", "epsilon"))
+        read = schedule(setting.name, self[setting], self.instance, is_probability=setting.name in ("gamma", "epsilon"))
+        return replace(read, first_use=self._first_use(setting))
+
+    def _first_use(self, setting: Var) -> float:
+        feedback = self.instance["environment"].feedback
+        if setting is IX:  # It enters the estimate of every round, and full feedback needs none.
+            return math.inf if feedback.is_full else 1
+        if self.n_arms == 1:
+            return math.inf
+        # An arm with no reward yet has the KL-UCB index 1 at any level. With no reward at all, every rate plays alike.
+        return feedback.first_round_with(self.n_arms if setting is LEVEL and not feedback.is_full else 1)
 
     def constant(self, setting: Var) -> float:
         """0 if it is not given."""
@@ -83,7 +94,13 @@ class Typed:
 
 
 def tsallis(typed: Typed) -> Any:
-    return replace(typed.untuned(), rate=typed.schedule(ETA)) if ETA in typed else typed.untuned()
+    policy = typed.untuned()
+    if ETA not in typed:
+        return policy
+    rate = typed.schedule(ETA)
+    # The reduced-variance estimate compares each weight with η², from the first round on.
+    is_in_estimate = policy.estimator == "rv" and not typed.instance["environment"].feedback.is_full
+    return replace(policy, rate=replace(rate, first_use=1) if is_in_estimate else rate)
 
 
 def thompson(typed: Typed) -> Any:
@@ -129,5 +146,5 @@ def exp_weights(typed: Typed) -> Weights:
 def poly_inf(typed: Typed) -> Weights:
     """Less the share γ, the probabilities (η/(C − V_i))^q are Tsallis weights at α = 1 − 1/q, with another rate."""
     q, eta, gamma = typed[Q], typed.schedule(ETA), typed.schedule(GAMMA, NEVER)
-    rate = Schedule("eta", q * (1 - gamma.tree) ** (1 / q) / eta.tree, typed=eta.typed)
+    rate = replace(eta, tree=q * (1 - gamma.tree) ** (1 / q) / eta.tree)
     return Weights(rate, gamma, on_gains=True, alpha=1 - 1 / q)

@@ -91,4 +91,4 @@ class Exp3(_Batched):
 
 def exp3(gamma: Schedule, n_arms: int, speed: float = 1) -> Weights:
     """Where γ changes, the weights are exp(γ_t/K × the summed estimates)."""
-    return Weights(Schedule("gamma", speed * gamma.tree / n_arms), gamma, on_gains=True)
+    return Weights(Schedule("gamma", speed * gamma.tree / n_arms, first_use=gamma.first_use), gamma, on_gains=True)

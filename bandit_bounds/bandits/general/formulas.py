@@ -43,6 +43,8 @@ class Schedule:
     tree: Expression
     is_probability: bool = False
     typed: str = field(default="", compare=False)
+    first_use: float = field(default=1, compare=False)
+    """Before this round, play does not depend on it. There it may be anything, and 0 stands in for a bad value."""
 
     def __repr__(self) -> str:
         return to_text(self.tree)
@@ -55,10 +57,12 @@ class Schedule:
         """The value in round t, or in each of an array of rounds."""
         rounds, high = np.asarray(t, dtype=float), 1 if self.is_probability else np.finfo(float).max
         values = (Scope({"t": rounds})(self.tree) if self.constant is None else self.constant) + 0 * rounds
-        if not (is_valid := (values >= 0) & (values <= high)).all():
-            first = np.where(is_valid, np.inf, rounds).argmin()
+        if (is_valid := (values >= 0) & (values <= high)).all():
+            return values
+        if (is_at_fault := ~is_valid & (rounds >= (self.first_use if self.constant is None else 0))).any():
+            first = np.where(is_at_fault, rounds, np.inf).argmin()
             raise InputError(self._complaint(int(rounds.flat[first]), float(values.flat[first])))
-        return values
+        return np.where(is_valid, values, 0.0)[()]
 
     def _complaint(self, t: int, value: float) -> str:
         setting = f"{self.name}={self.typed or self}"
