@@ -5,6 +5,7 @@ import json
 import platform
 import re
 import subprocess
+import sys
 from collections.abc import Iterable
 from contextlib import suppress
 from importlib import metadata
@@ -15,7 +16,10 @@ from bandit_bounds.core.files import user_path
 from bandit_bounds.running.cores import job_count
 
 PACKAGE = Path(__file__).parents[1]
-LIBRARIES = ("bandit-bounds", "numpy", "scipy", "numba", "mpmath", "python-flint")
+LIBRARIES = (
+    "bandit-bounds", "numpy", "scipy", "numba", "llvmlite", "mpmath", "python-flint", "z3-solver", "charset-normalizer",
+)  # fmt: skip
+"""Those that can change a verdict. The last one decodes the users' tables."""
 
 
 def versions() -> dict[str, str]:
@@ -23,8 +27,9 @@ def versions() -> dict[str, str]:
 
 
 def fingerprint(claim_files: Iterable[str] = ()) -> str:
-    """Changes with any source file, the user's files of claims included, and with any numerical library."""
-    digest = hashlib.sha256(json.dumps([versions()[name] for name in LIBRARIES]).encode())
+    """Changes with any source file, the user's files of claims included, with any library, and with Python."""
+    # Python 3.12, for one, sums floats otherwise than 3.11. The machines of a cluster may differ in its patch level.
+    digest = hashlib.sha256(json.dumps(versions() | {"python": sys.version_info[:2]}).encode())
     for source in (*sorted(PACKAGE.rglob("*.py")), *map(Path, claim_files)):
         digest.update(user_path(source).read_bytes())
     return digest.hexdigest()[:16]
