@@ -57,9 +57,9 @@ class _Posed:
         return region_text(self.domains, [*self.assumptions, *self.defaults])
 
     def decided(self, hints: Sequence[Any]) -> Decision:
-        from bandit_bounds.evidence.prover.decision import decide
+        from bandit_bounds.evidence.capped import decide_capped
 
-        return decide(self.statement, self.domains, self.assumptions, hints)
+        return decide_capped(self.statement, self.domains, self.assumptions, hints)
 
 
 def _posed(statement: Expression, conditions: Sequence[Expression], variables: Mapping[str, Var]) -> _Posed | None:
@@ -87,11 +87,18 @@ def _posed(statement: Expression, conditions: Sequence[Expression], variables: M
     return _Posed(whole, domains, assumptions, [node("=", symbol(name), value) for name, value in defaults.items()])
 
 
-def _obligation_steps(obligation: Expression, hints: Sequence[Any]) -> list[str]:
-    """Its proof, or nothing."""
+def _cap_reached(decision: Decision) -> list[str]:
+    from bandit_bounds.evidence.capped import Stopped
+
+    return [decision.note] if isinstance(decision, Stopped) else []
+
+
+def _obligation_steps(obligation: Expression, hints: Sequence[Any], notes: list[str]) -> list[str]:
+    """Its proof, or nothing. A cap that was reached goes into `notes`."""
     variables = variables_in([obligation])
     if posed := _posed(obligation, (), variables):
-        steps = posed.decided(hints).steps
+        steps = (decision := posed.decided(hints)).steps
+        notes += _cap_reached(decision)
         return under(f"{on_region(obligation, posed.region)}:", steps) if steps else []
     # One with a quantity can be taken only point by point.
     domains = {name: variable.domain for name, variable in variables.items() if isinstance(variable.domain, Domain)}
@@ -123,9 +130,10 @@ def _by_hand(trial: Trial, argument: Argument, worst: Comparison) -> tuple[Compa
             worst, relation, [f"The steps by hand do not cover {float(trial.scale)} times the right side."]
         )
     steps: list[str] = []
+    caps: list[str] = []
     for obligation in argument.obligations:
-        if not (own := _obligation_steps(obligation.at(scale=trial.scale), argument.hints)):
-            return _concluded(worst, relation, [f"The proof needs {to_text(obligation)}, which was not proved."])
+        if not (own := _obligation_steps(obligation.at(scale=trial.scale), argument.hints, caps)):
+            return _concluded(worst, relation, [f"The proof needs {to_text(obligation)}, which was not proved.", *caps])
         steps += own
     notes = [f"Proved for {argument.region}."]
     return _concluded(worst, relation, notes, proof=tuple(steps), hand_steps=tuple(argument.hand_steps))
@@ -144,7 +152,8 @@ def _by_machine(trial: Trial, posed: _Posed, hints: Sequence[Any], worst: Compar
         return _concluded(worst, relation, notes, proof=tuple(decision.steps))
     point = decision.undefined_at if decision.counterexample is None else decision.counterexample
     if point is None:
-        return _concluded(worst, relation, [f"Left to prove: {decision.left_to_prove or to_text(posed.statement)}."])
+        left = f"Left to prove: {decision.left_to_prove or to_text(posed.statement)}."
+        return _concluded(worst, relation, [left, *_cap_reached(decision)])
     settings = {name: _as_setting(value) for name, value in point.items()}
     try:
         # The point must also meet the hypotheses that the prover was not given, and replay as a check of its own.

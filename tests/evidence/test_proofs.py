@@ -21,6 +21,7 @@ from bandit_bounds.authoring import (
     quantity,
 )
 from bandit_bounds.core.result import Result, to_json
+from bandit_bounds.evidence import capped
 from bandit_bounds.evidence.prover import decision
 from bandit_bounds.report.wording import facts
 from bandit_bounds.running.execute import execute
@@ -32,6 +33,7 @@ PROVED, REFUTED, OPEN = ("holds", "interval"), ("violated", "interval"), ("incon
 
 @pytest.fixture(autouse=True)
 def _small_budget(monkeypatch):
+    monkeypatch.setattr(capped, "decide_capped", decision.decide)  # A child process would have the full budgets.
     monkeypatch.setattr(decision, "MOST_WORK", 500_000)
     monkeypatch.setattr(decision, "MOST_NODES", 5000)
 

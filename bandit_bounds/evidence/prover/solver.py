@@ -163,7 +163,7 @@ class Solver:
 
     def _is_unsatisfiable(self, script: str, effort: int, weight: int) -> bool:
         solver = z3.Tactic("qfnra-nlsat", self._context).solver()
-        solver.set("rlimit", effort)
+        solver.set("rlimit", max(1, effort))  # To z3, 0 is no limit.
         solver.set("ctrl_c", False)
         solver.from_string(script)
         answer = solver.check()
