@@ -1,7 +1,7 @@
 """Runs the prover in a child process, under caps on processor time and memory.
 
 The prover counts its own work, but z3 can overrun the count. The cap is on processor time, which a busy machine does
-not use up. A child serves one call after another, and ends when its input closes, so it needs no watching.
+not use up. A child serves one call after another, and has the same guard as every other worker.
 """
 
 import atexit
@@ -20,6 +20,7 @@ import cloudpickle
 
 from bandit_bounds.core.domain import Domain
 from bandit_bounds.core.expression import Expression
+from bandit_bounds.core.guard import serve_only
 from bandit_bounds.evidence.prover.decision import Decision, decide
 from bandit_bounds.evidence.prover.formulas import bare
 from bandit_bounds.evidence.prover.hints import Hint
@@ -29,7 +30,7 @@ MOST_BYTES = 2 * 2**30
 
 T = TypeVar("T")
 
-_START = f"import sys; sys.path[:] = sys.argv[1:]; import {__name__} as capped; capped.serve()"
+_START = f"import sys; sys.path[:] = sys.argv[2:]; import {__name__} as capped; capped.serve(int(sys.argv[1]))"
 _ENVIRONMENT = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1", "PYTHONHASHSEED": "0"}
 _OUT_OF_MEMORY = 99
 _idle: list["subprocess.Popen[bytes]"] = []
@@ -57,11 +58,13 @@ def _cap(seconds: int, size: int) -> None:
             resource.setrlimit(kind, (most, resource.getrlimit(kind)[1]))
 
 
-def serve() -> None:
+def serve(parent: int) -> None:
     """The child's loop. Whatever a library prints is kept out of the answers."""
+    serve_only(parent)
     with os.fdopen(os.dup(1), "wb") as answers:
         os.dup2(2, 1)
         while sys.stdin.buffer.peek(1):  # type: ignore[union-attr]
+            sys.path[:] = pickle.load(sys.stdin.buffer)  # A file of claims may have added its folder.
             function, arguments, keywords, caps = pickle.load(sys.stdin.buffer)
             _cap(*caps)
             try:
@@ -79,7 +82,7 @@ def _child() -> "subprocess.Popen[bytes]":
         while (child := _idle.pop()).poll() is not None:
             _end(child)
         return child
-    command, pipe = [sys.executable, "-P", "-c", _START, *map(str, sys.path)], subprocess.PIPE
+    command, pipe = [sys.executable, "-P", "-c", _START, str(os.getpid()), *map(str, sys.path)], subprocess.PIPE
     return subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL, env=os.environ | _ENVIRONMENT)
 
 
@@ -110,7 +113,7 @@ def _why(status: int) -> str:
 
 def capped(function: Callable[..., T], *arguments: Any, **keywords: Any) -> T:
     """Call the function in a child. Raises what it raises, or CapReachedError."""
-    request = cloudpickle.dumps((function, arguments, keywords, (MOST_SECONDS, MOST_BYTES)))
+    request = pickle.dumps(sys.path) + cloudpickle.dumps((function, arguments, keywords, (MOST_SECONDS, MOST_BYTES)))
     child = _child()
     assert child.stdin
     assert child.stdout

@@ -1,24 +1,18 @@
 """How many cores to use, and the threads or processes for the runs of one case."""
 
 import os
-import signal
-import subprocess
-import sys
 import threading
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
-from pathlib import Path
 from typing import Any
 
 from bandit_bounds.core.errors import InputError
+from bandit_bounds.core.stopping import FLAG, new_flag
 from bandit_bounds.core.trial import Mapper, is_plain
 
 MAX_JOBS = 1024
 SECONDS_WORTH_PROCESSES = 3
-
-_GUARDS: list["subprocess.Popen[bytes]"] = []
-"""Held, since Python warns of a running process that nothing refers to."""
 
 
 def job_count(jobs: int | None) -> int:
@@ -29,26 +23,21 @@ def job_count(jobs: int | None) -> int:
     return jobs or loky.cpu_count()
 
 
-def _serve_only(parent: int) -> None:
-    """In a worker: leave Ctrl-C to the parent, and do not outlive it even if it is killed."""
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    command = [sys.executable, "-P", str(Path(__file__).with_name("guard.py")), str(parent), str(os.getpid())]
-    nowhere = subprocess.DEVNULL
-    _GUARDS.append(subprocess.Popen(command, stdin=nowhere, stdout=nowhere, stderr=nowhere))
-
-
 def process_pool(size: int = 1) -> Any:
     import loky
+
+    from bandit_bounds.core.guard import serve_only
 
     one_thread_each = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
     # loky takes a growth of 300 MB for a leak, and restarts the worker with a warning. The compiler alone needs that.
     env = one_thread_each | {"LOKY_MAX_MEMORY_LEAK_SIZE": "2e9"}
-    return loky.ProcessPoolExecutor(size, initializer=_serve_only, initargs=(os.getpid(),), env=env)
+    return loky.ProcessPoolExecutor(size, initializer=serve_only, initargs=(os.getpid(),), env=env)
 
 
 class _Cores:
     def __init__(self, jobs: int) -> None:
-        self.jobs, self.threads = jobs, ThreadPoolExecutor(jobs)
+        self.jobs, self.stop = jobs, new_flag()
+        self.threads = ThreadPoolExecutor(jobs, initializer=FLAG.set, initargs=(self.stop,))
         self.processes: Any = None
         self._plain_seconds, self._lock = 0.0, threading.Lock()
 
@@ -80,6 +69,7 @@ def threads(jobs: int | None) -> Iterator[Mapper]:
     try:
         yield cores
     finally:
+        cores.stop[0] = 1
         cores.threads.shutdown(wait=False, cancel_futures=True)
         if cores.processes:
             cores.processes.shutdown(kill_workers=True)

@@ -169,7 +169,7 @@ def test_a_dead_worker_costs_nothing_and_a_deadly_case_only_itself(coin):
     Path("die-4").touch()
     outcome = coin("--jobs 1")
     verdicts = [result["verdict"] for result in outcome.json["results"]]
-    assert (outcome.status, verdicts) == (1, ["holds", "holds", "holds", "error", "violated"])
+    assert (outcome.status, verdicts) == (3, ["holds", "holds", "holds", "error", "violated"])
     assert ElementTree.parse("reports/junit.xml").find("testsuite").get("errors") == "1"
     Path("die-4").unlink()
     mended = coin("--resume").json

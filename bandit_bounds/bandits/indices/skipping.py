@@ -13,6 +13,7 @@ from bandit_bounds.bandits.indices.formulas import Headroom, Level
 from bandit_bounds.bandits.play import run_generator
 from bandit_bounds.core.errors import NumericalError
 from bandit_bounds.core.sampler import Floats, Integers
+from bandit_bounds.core.stopping import stop_if_asked
 
 
 def play_blocks(
@@ -39,6 +40,7 @@ def count_pulls(
     pulls = []
     for checkpoint in checkpoints:
         while len(runs := np.flatnonzero(played < checkpoint)):
+            stop_if_asked()
             rows, t = np.arange(len(runs)), played[runs] + 1
             lengths = np.minimum(blocks[runs].astype(np.int64), checkpoint - played[runs])
             levels = np.repeat(level(t + lengths - 1)[:, None], len(means), axis=1)

@@ -13,13 +13,16 @@ import shutil
 import sys
 import tempfile
 from collections.abc import Callable
-from functools import cache
+from functools import cache, wraps
 from pathlib import Path
 from typing import Any, TypeVar
 
 import numba
 from filelock import FileLock
+from numba.extending import intrinsic
 from platformdirs import user_cache_path
+
+from bandit_bounds.core.stopping import FLAG, stop_if_asked
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -44,6 +47,32 @@ def inline(function: Function) -> Function:
 def helper(function: Function) -> Function:
     """Mark a helper that is too large to be worth inlining."""
     return numba.njit(**_OPTIONS)(function)
+
+
+@intrinsic  # type: ignore[untyped-decorator]
+def is_raised(_typing: Any, flag: Any) -> Any:
+    """Whether another thread has raised the flag. The compiler would move a plain read out of its loop."""
+
+    def generate(context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
+        byte = builder.load_atomic(context.make_array(flag)(context, builder, arguments[0]).data, "monotonic", 1)
+        return builder.icmp_unsigned("!=", byte, byte.type(0))
+
+    return numba.boolean(flag), generate
+
+
+def stoppable(compiled: Callable[..., Any]) -> Callable[..., Any]:
+    """Mark a kernel that may run for long. Its last parameter gets the thread's flag, and the caller leaves it out.
+
+    Once the flag `is_raised`, the kernel returns anything, and that is thrown away.
+    """
+
+    @wraps(compiled, updated=())
+    def call(*arguments: Any) -> Any:
+        result = compiled(*arguments, FLAG.get())
+        stop_if_asked()
+        return result
+
+    return call
 
 
 def _checksum(entry: Path) -> bytes:

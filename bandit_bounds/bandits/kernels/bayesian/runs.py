@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from bandit_bounds.bandits.kernels.bayesian.truncated import mean_in_unit_interval, normal_in_unit_interval
-from bandit_bounds.bandits.kernels.compiling import inline, kernel
+from bandit_bounds.bandits.kernels.compiling import inline, is_raised, kernel, stoppable
 from bandit_bounds.bandits.kernels.streams import run_start, uniform_at
 from bandit_bounds.bandits.kernels.variates import gamma, gamma_step, normal
 
@@ -68,7 +68,8 @@ def _draw_reward(family: int, mean: float, start: np.uint64, position: int) -> t
     return mean + z, position
 
 
-@kernel("f8[:, ::1](b1, i8, f8, i8, f8[::1], i8[::1], i8, i8, i8)")
+@stoppable
+@kernel("f8[:, ::1](b1, i8, f8, i8, f8[::1], i8[::1], i8, i8, i8, u1[::1])")
 def regrets(
     samples: bool,
     family: int,
@@ -79,6 +80,7 @@ def regrets(
     key: int,
     first_run: int,
     n_runs: int,
+    stop: NDArray[np.uint8],
 ) -> NDArray[np.float64]:
     """Pseudo-regret as [run, checkpoint]. Each run draws its means from the prior if `fixed_means` is empty.
 
@@ -102,6 +104,8 @@ def regrets(
 
         for column in range(len(checkpoints)):
             while t < checkpoints[column]:
+                if is_raised(stop):
+                    return result
                 arm, best, ties = 0, -math.inf, 0
                 for i in range(n_arms):
                     score = scores[i]

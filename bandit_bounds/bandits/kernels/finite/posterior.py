@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from bandit_bounds.bandits.kernels.compiling import inline, kernel
+from bandit_bounds.bandits.kernels.compiling import inline, is_raised, kernel, stoppable
 from bandit_bounds.bandits.kernels.streams import run_start, uniform_at
 
 Floats = NDArray[np.float64]
@@ -52,7 +52,8 @@ def _update(posterior: Floats, outcomes: Floats, x: int, y: int) -> int:
     return n_possible
 
 
-@kernel("f8[:, ::1](f8[::1], f8[:, :, ::1], f8[:, ::1], i8[::1], UniTuple(f8, 3), f8, i8[::1], i8, i8, i8)")
+@stoppable
+@kernel("f8[:, ::1](f8[::1], f8[:, :, ::1], f8[:, ::1], i8[::1], UniTuple(f8, 3), f8, i8[::1], i8, i8, i8, u1[::1])")
 def summed_regrets(
     prior: Floats,
     outcomes: Floats,
@@ -64,6 +65,7 @@ def summed_regrets(
     key: int,
     first_run: int,
     n_runs: int,
+    stop: NDArray[np.uint8],
 ) -> Floats:
     """Σ δ(h) as [run, checkpoint], for a mixture of Thompson Sampling, greedy and uniform play in these `shares`."""
     n_parameters, n_arms = gaps.shape
@@ -78,6 +80,8 @@ def summed_regrets(
         t, regret, n_possible = 0, 0.0, n_parameters
         for column in range(len(checkpoints)):
             while t < checkpoints[column]:
+                if is_raised(stop):
+                    return regrets
                 for x in range(n_arms):
                     actions[x], expected_gaps[x] = uniform / n_arms, 0.0
                 for theta in range(n_parameters):

@@ -3,7 +3,7 @@
 import numpy as np
 
 from bandit_bounds.bandits.kernels import codes
-from bandit_bounds.bandits.kernels.compiling import helper, inline, kernel
+from bandit_bounds.bandits.kernels.compiling import helper, inline, is_raised, kernel, stoppable
 from bandit_bounds.bandits.kernels.general import machine, world
 from bandit_bounds.bandits.kernels.general.world import Vector, block
 from bandit_bounds.bandits.kernels.lanes import (
@@ -108,8 +108,10 @@ def _share_among_largest(rows: Rows, n_arms: int, indices: int, largest: Lanes, 
     return everywhere(is_defined)
 
 
+@stoppable
 @kernel(
-    f"int64({world.COMMON}, int64[:, ::1], int64[:, ::1], int64[:, ::1], int64[::1], int64[:, ::1], boolean, boolean)",
+    f"int64({world.COMMON}, int64[:, ::1], int64[:, ::1], int64[:, ::1], int64[::1], int64[:, ::1],"
+    " boolean, boolean, u1[::1])",
     allocates=False,
 )
 def play_rounds(
@@ -131,6 +133,7 @@ def play_rounds(
     result: Vector,
     uses_variance: bool,
     tries_each_arm: bool,
+    stop: Vector,
 ) -> int:
     """Return 0, or the round in which an index was undefined.
 
@@ -143,6 +146,8 @@ def play_rounds(
         rows, starts, phase, has_unseen = groups[group], all_starts[group], -1, tries_each_arm
         checkpoint = world.next_checkpoint(checkpoints, first_round)
         for step in range(len(schedule)):
+            if is_raised(stop):
+                return 0
             t, epsilon = first_round + step, schedule[step, 0]
             position, indices = world.first_position(t, n_arms), block(codes.SCRATCH, n_arms)
             for part in range(len(round_rows)):

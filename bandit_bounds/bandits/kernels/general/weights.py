@@ -3,7 +3,7 @@
 import numpy as np
 
 from bandit_bounds.bandits.kernels import codes
-from bandit_bounds.bandits.kernels.compiling import helper, inline, kernel
+from bandit_bounds.bandits.kernels.compiling import helper, inline, is_raised, kernel, stoppable
 from bandit_bounds.bandits.kernels.elementary import exp
 from bandit_bounds.bandits.kernels.general import world
 from bandit_bounds.bandits.kernels.general.world import Vector, block
@@ -66,7 +66,8 @@ def _bias(rows: Rows, row: int, beta: float) -> bool:
     return everywhere(load(rows, row) > -np.inf)
 
 
-@kernel(f"int64({world.COMMON}, float64, float64[::1], boolean, float64, float64[:, :, ::1])", allocates=False)
+@stoppable
+@kernel(f"int64({world.COMMON}, float64, float64[::1], boolean, float64, float64[:, :, ::1], u1[::1])", allocates=False)
 def play_rounds(
     groups: Vector,
     all_starts: Vector,
@@ -84,6 +85,7 @@ def play_rounds(
     on_gains: bool,
     beta: float,
     trace: Vector,
+    stop: Vector,
 ) -> int:
     """Return 0, or the round in which the probabilities failed, or minus that in which the biased estimate did.
 
@@ -96,6 +98,8 @@ def play_rounds(
         rows, starts, phase = groups[group], all_starts[group], -1
         checkpoint = world.next_checkpoint(checkpoints, first_round)
         for step in range(len(schedule)):
+            if is_raised(stop):
+                return 0
             t = first_round + step
             if not _set_probabilities(rows, n_arms, schedule[step, 0], schedule[step, 1], alpha, xi):
                 return t

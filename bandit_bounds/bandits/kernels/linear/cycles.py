@@ -11,7 +11,7 @@ from typing import TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from bandit_bounds.bandits.kernels.compiling import helper, kernel
+from bandit_bounds.bandits.kernels.compiling import helper, is_raised, kernel, stoppable
 from bandit_bounds.bandits.kernels.linear.errors import fill_errors
 from bandit_bounds.bandits.kernels.streams import run_start
 
@@ -63,9 +63,10 @@ def _greedy_on_polytope(vertices: Floats, estimate: Floats, z: Floats, rewards: 
                 best_score, rewards[lane] = score, reward
 
 
+@stoppable
 @kernel(
     "float64[:, ::1](int64, int64, float64[:, ::1], float64[::1], float64[:, ::1], int64, float64, float64,"
-    " float64[:, ::1], boolean, float64[:, ::1], int64[::1], int64[::1], int64[::1])"
+    " float64[:, ::1], boolean, float64[:, ::1], int64[::1], int64[::1], int64[::1], u1[::1])"
 )
 def exploitation_regret(
     key: int,
@@ -82,6 +83,7 @@ def exploitation_regret(
     periods: NDArray[np.int64],
     completed: NDArray[np.int64],
     exploited: NDArray[np.int64],
+    stop: NDArray[np.uint8],
 ) -> Floats:
     """What the exploitation periods cost, as [run, checkpoint].
 
@@ -99,6 +101,8 @@ def exploitation_regret(
     regrets = np.zeros((lanes, len(completed)))
     checkpoint = 0
     for c in range(len(periods)):
+        if is_raised(stop):
+            return regrets
         fill_errors(law, starts, c * r, errors)
         for k in range(r):
             for lane in range(lanes):

@@ -10,13 +10,14 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
-from bandit_bounds.bandits.kernels.compiling import helper, inline, kernel
+from bandit_bounds.bandits.kernels.compiling import helper, inline, is_raised, kernel, stoppable
 from bandit_bounds.bandits.kernels.streams import run_start
 from bandit_bounds.bandits.kernels.thompson.tails import envelope_area, try_tail
 from bandit_bounds.bandits.kernels.thompson.variates import Stream, beta, binomial, uniform
 
 Floats = NDArray[np.float64]
 Integers = NDArray[np.int64]
+Flag = NDArray[np.uint8]
 
 FAILURES, SUCCESSES = 0, 1
 SHORTEST_BLOCK = 4.0
@@ -30,8 +31,10 @@ def _posterior(counts: Integers, arm: int, sharpness: float) -> tuple[float, flo
 
 
 @helper
-def _play_rounds(stream: Stream, counts: Integers, means: Floats, sharpness: float, rounds: int) -> None:
+def _play_rounds(stream: Stream, counts: Integers, means: Floats, sharpness: float, rounds: int, stop: Flag) -> None:
     for _ in range(rounds):
+        if is_raised(stop):
+            return
         winner, largest = 0, -1.0
         for arm in range(len(means)):
             a, b = _posterior(counts, arm, sharpness)
@@ -120,12 +123,13 @@ def _one_run(
     skip_below: float,
     caution: float,
     pulls: Integers,
+    stop: Flag,
 ) -> None:
     counts = np.zeros((len(means), 2), dtype=np.int64)
     flags = np.empty((len(means), 2))
     t, block = 0, SHORTEST_BLOCK
     for row in range(len(checkpoints)):
-        while t < checkpoints[row]:
+        while t < checkpoints[row] and not is_raised(stop):
             remaining = checkpoints[row] - t
             leader = _leader(counts, sharpness)
             length = min(int(block), remaining)
@@ -139,7 +143,7 @@ def _one_run(
                 # A long block may be at fault. If not, play enough rounds to repay the planning.
                 patience = 3 / skip_below - 2 + t / 256 if block < 2 * SHORTEST_BLOCK else 1.0
                 rounds = int(patience) if patience < remaining else remaining
-                _play_rounds(stream, counts, means, sharpness, rounds)
+                _play_rounds(stream, counts, means, sharpness, rounds, stop)
                 t, block = t + rounds, max(SHORTEST_BLOCK, block / 2)
                 continue
             before_flag = math.log(uniform(stream)) / math.log1p(-flags[0, 1]) if flags[0, 1] > 0 else math.inf
@@ -159,7 +163,8 @@ def _one_run(
             pulls[row, arm] = counts[arm, SUCCESSES] + counts[arm, FAILURES]
 
 
-@kernel("int64[:, :, ::1](float64[::1], float64, int64[::1], float64, float64, int64, int64, int64)")
+@stoppable
+@kernel("int64[:, :, ::1](float64[::1], float64, int64[::1], float64, float64, int64, int64, int64, u1[::1])")
 def count_pulls(
     means: Floats,
     sharpness: float,
@@ -169,6 +174,7 @@ def count_pulls(
     key: int,
     first_run: int,
     n_runs: int,
+    stop: Flag,
 ) -> Integers:
     """N_a as [run, checkpoint, arm], for two arms or more.
 
@@ -179,5 +185,5 @@ def count_pulls(
     stream = np.empty(2, dtype=np.uint64)
     for run in range(n_runs):
         stream[0], stream[1] = run_start(key, first_run + run), np.uint64(0)
-        _one_run(stream, means, sharpness, checkpoints, skip_below, caution, pulls[run])
+        _one_run(stream, means, sharpness, checkpoints, skip_below, caution, pulls[run], stop)
     return pulls

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from bandit_bounds.bandits.kernels.compiling import helper, inline, kernel
+from bandit_bounds.bandits.kernels.compiling import helper, inline, is_raised, kernel, stoppable
 from bandit_bounds.bandits.kernels.lanes import (
     WIDTH,
     Lanes,
@@ -60,10 +60,11 @@ def _look_up_losses(plan: Vector, t: int, warp: float, reach: float, rows: Rows)
         rows[0, lane], rows[1, lane] = plan[t - 1, cell] & 1, plan[t - 1, cell] >> 1
 
 
+@stoppable
 @kernel(
     "int64(float64, float64[::1], float64[::1], float64[::1], int64,"
     " int64, boolean, float64[:, ::1], int64[::1], int64, float64[:, ::1], int64, float64[::1], uint8[:, ::1],"
-    " uint64[::1], float64[:, ::1], float64[:, ::1], float64[:, ::1], float64[:, ::1], float64[:, ::1])",
+    " uint64[::1], float64[:, ::1], float64[:, ::1], float64[:, ::1], float64[:, ::1], float64[:, ::1], u1[::1])",
     allocates=False,
 )
 def play_rounds(
@@ -87,6 +88,7 @@ def play_rounds(
     carried: Rows,
     weights: Rows,
     decays: Rows,
+    stop: Vector,
 ) -> int:
     """Play a round for each rate. Return 0, or the round in which a lane's EXCESS, Σ w − 1, was not small.
 
@@ -103,6 +105,8 @@ def play_rounds(
         best_mean = smaller(best_mean, load(run_means, arm))
 
     for step in range(len(rates)):
+        if is_raised(stop):
+            return 0
         t, eta, threshold, phase = first_round + step, rates[step], baseline_thresholds[step], phases[step]
         guess = multiplier * (eta / last_eta if last_eta > 0 else 1.0)
         multiplier, delta, per_slope, passes = solve(estimates, lowest, eta, alpha, xi, guess, weights, decays)

@@ -1,8 +1,11 @@
-"""A script that ends a worker, and all that it started, once the worker's parent has gone.
+"""Run as a script, this ends a worker, and all that it started, once the worker's parent has gone.
 
 It is a process of its own because a thread of the worker never runs while C code holds the GIL.
 """
 
+import os
+import signal
+import subprocess
 import sys
 import time
 from contextlib import suppress
@@ -10,6 +13,16 @@ from contextlib import suppress
 import psutil
 
 LOOK_EVERY_SECONDS = 0.5
+
+_GUARDS: list["subprocess.Popen[bytes]"] = []
+"""Held, since Python warns of a running process that nothing refers to."""
+
+
+def serve_only(parent: int) -> None:
+    """In a worker: leave Ctrl-C to the parent, and do not outlive it even if it is killed."""
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    command, nowhere = [sys.executable, "-P", __file__, str(parent), str(os.getpid())], subprocess.DEVNULL
+    _GUARDS.append(subprocess.Popen(command, stdin=nowhere, stdout=nowhere, stderr=nowhere))
 
 
 def _is_alive(process: psutil.Process) -> bool:
