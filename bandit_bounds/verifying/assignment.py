@@ -37,7 +37,7 @@ LONG_RUN = 25_000
 """On high rewards, Exp3's plain weights overflow before this at its default γ."""
 LONGEST_RUN = 10**6
 LEVEL_HORIZON = 10_000
-"""The T of KL-UCB's level, unless the user gives another."""
+"""The T that a target is passed for KL-UCB's level, unless the user gives another."""
 LAG = "batch", "delay"
 _OF_ENVIRONMENT = {variable.name for variable in ANY_ENVIRONMENT.needs} | {"environment", "model"}
 
@@ -137,6 +137,14 @@ class Assignment:
         """For a policy that is tuned to one."""
         return self.given_horizon or (LEVEL_HORIZON if self.policy in ("kl-ucb", "bayes-ucb") else LONG_RUN)
 
+    @property
+    def lacks_horizon(self) -> bool:
+        """Whether the policy is tuned to a T that the user did not give."""
+        if self.given_horizon:
+            return False
+        own, other = (self.instance(self.first_instance, self.horizon + more).scope()(self._play[0]) for more in (0, 1))
+        return bool(own != other)
+
     @cached_property
     def feedback(self) -> Feedback:
         return self.instance(self.first_instance, self.horizon)["environment"].feedback
@@ -150,9 +158,9 @@ class Assignment:
         """For the facts that do not depend on the number of arms."""
         return self.standard(self.first_instance)
 
-    def numbers(self, environment: str) -> dict[str, Any]:
+    def numbers(self, environment: str, horizon: int | None = None) -> dict[str, Any]:
         """The policy's settings that have one value."""
-        given = self.instance(environment, self.horizon)
+        given = self.instance(environment, horizon or self.horizon)
         numbers: dict[str, Any] = {"gamma": 0.1} if self.policy == "exp3" else {}
         for name, variable in self.tuning.items():
             if variable.domain is not formula and (name in given or variable.default is not None):
@@ -161,9 +169,9 @@ class Assignment:
                 numbers[name] = schedule(name, given[name], given).constant
         return {name: value for name, value in numbers.items() if value is not None}
 
-    def target(self, environment: str) -> Target:
+    def target(self, environment: str, horizon: int | None = None) -> Target:
         environment = self.first_instance if environment.startswith("prior=") else environment
-        offered = self.numbers(environment) | {"T": self.horizon}
+        offered = self.numbers(environment, horizon) | {"T": horizon or self.horizon}
         given = self.instance(environment, self.horizon)
         offered |= {
             name: given[name] for name in (*LAG, "gaps") if (self._knows_gaps if name == "gaps" else name in given)

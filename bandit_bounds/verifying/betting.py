@@ -1,8 +1,9 @@
 """A sequential test that actions were drawn from given probabilities.
 
 Before each round, each bet fixes a payoff per arm whose mean is at most 1 under any probabilities within the slack
-of the paper's. A bet's wealth is then a non-negative supermartingale for an honest target, and so is the average over
-all bets and scopes. By Ville's inequality that average ever reaches 1/FALSE_ALARM_RATE with at most that probability.
+of the paper's, with any tie-break. A bet's wealth is then a non-negative supermartingale for an honest target, and so
+is the average over all bets and scopes. By Ville's inequality that average ever reaches 1/FALSE_ALARM_RATE with at most
+that probability.
 """
 
 import math
@@ -13,6 +14,7 @@ import numpy as np
 
 from bandit_bounds.core.sampler import Floats
 from bandit_bounds.verifying.recording import History
+from bandit_bounds.verifying.standards.base import Followed
 
 FALSE_ALARM_RATE = 1e-7
 """Of the test on actions. The bound checks add 1e-10 each, which keeps the total under 1e-6."""
@@ -41,6 +43,10 @@ def general_bets(paper: Floats, history: History) -> Iterator[tuple[str, Floats]
     for name, other in others.items():
         for share in (0.02, 0.1, 0.5, 1):
             yield f"in about {share:.0%} of rounds it plays {name}", (1 - share) * paper + share * other
+    is_drawn = np.eye(n_arms)[history.arms]
+    is_tried = is_drawn.cumsum(axis=1) > is_drawn
+    kept = paper.clip(1e-100) * (is_tried | ~is_tried.any(axis=-1, keepdims=True))
+    yield "it keeps to the arms that it has tried", kept / kept.sum(axis=-1, keepdims=True)
 
 
 @dataclass(frozen=True)
@@ -58,19 +64,17 @@ class Winnings:
         return Winnings(self.names, *sums)
 
 
-def gains_of(play: Floats, paper: Floats, slack: Floats, counts: np.ndarray) -> Floats:
+def gains_of(play: Floats, followed: Followed, counts: np.ndarray) -> Floats:
     """The log of what a bet on `play` pays for each arm."""
-    odds = (play + SMOOTHING) / (paper + SMOOTHING)
-    most_expected = (paper * odds + np.where(counts[..., None], slack, 0) * np.abs(odds - 1)).sum(
-        axis=-1, keepdims=True
-    )
+    odds = (play + SMOOTHING) / (followed.nearest(play) + SMOOTHING)
+    slack = np.where(counts[..., None], followed.slack, 0)
+    most_expected = followed.largest_mean(odds) + (slack * np.abs(odds - 1)).sum(axis=-1, keepdims=True)
     return np.log(odds / most_expected) * counts[..., None]
 
 
 def settle(
     bets: Iterable[tuple[str, Floats]],
-    paper: Floats,
-    slack: Floats,
+    followed: Followed,
     history: History,
     counts: np.ndarray,
     *,
@@ -79,7 +83,7 @@ def settle(
     """`counts` marks the rounds that are bet on, as [run, round]; it must not depend on their actions."""
     names, log_wealth, if_true = [], [], []
     for name, play in bets:
-        gains = gains_of(play, paper, slack, counts)
+        gains = gains_of(play, followed, counts)
         by_round = np.take_along_axis(gains, history.arms[..., None], axis=-1).sum(axis=(0, 2))
         names.append(name)
         log_wealth.append([by_round[start:end].sum() for start, end in (LONG_WINDOWS if is_long else WINDOWS)])

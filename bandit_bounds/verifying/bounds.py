@@ -20,7 +20,7 @@ from bandit_bounds.core.result import Result
 from bandit_bounds.core.sampler import Floats, Sampler, checkpoints_to
 from bandit_bounds.core.settings import split_settings
 from bandit_bounds.core.trial import Trial, prepare
-from bandit_bounds.core.verdict import ERROR_PROBABILITY, Comparison, CurvePoint, Verdict
+from bandit_bounds.core.verdict import ERROR_PROBABILITY, Comparison, CurvePoint, Evidence, Verdict
 from bandit_bounds.evidence.comparing import with_bounds
 from bandit_bounds.evidence.sampling import Sample
 from bandit_bounds.running.catalogue import catalogue
@@ -145,9 +145,9 @@ class Arena:
         sample = Sample(sampler, trial.seed)
         sample.extend_to(len(stored))
         comparison = Comparison(
-            sample.estimate(),
+            sample.estimate(Evidence.FINITE_SAMPLE),
             self.bound,
-            sample.evidence,
+            Evidence.FINITE_SAMPLE,  # At any horizon, since a normal interval is blind to rare disasters.
             trivial_bound=self.environment.worst_regret(self.horizon),
             runs=sample.runs,
             error_probability=ERROR_PROBABILITY,

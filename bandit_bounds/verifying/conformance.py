@@ -8,8 +8,11 @@ import numpy as np
 
 from bandit_bounds.verifying import betting
 from bandit_bounds.verifying.assignment import Assignment
+from bandit_bounds.verifying.controls import Contrast
 from bandit_bounds.verifying.probing import Examination, Manners, Probe, Visits
 from bandit_bounds.verifying.records import Finding, Kind, Move
+from bandit_bounds.verifying.standards.base import TOLERANCE
+from bandit_bounds.verifying.standards.weighted import MOST_SLACK
 
 DEFAULT_ROUNDS = 60_000
 # Short runs come first: they show most faults, and by a short history. Each length has its share of the rounds.
@@ -111,6 +114,8 @@ class Tally:
     note: str
     n_groups: int
     compared: int = 0
+    lost_after: float = math.inf
+    contrast: Contrast = field(default_factory=Contrast)
     reach: int = 0
     finding: Finding | None = None
     is_late: bool = False
@@ -121,6 +126,8 @@ class Tally:
 
     def add(self, probe: Probe, examination: Examination) -> None:
         self.compared, self.reach = self.compared + examination.compared, max(self.reach, examination.reach)
+        self.lost_after = min(self.lost_after, examination.lost_after)
+        self.contrast += examination.contrast
         self.finding, self.is_late = examination.mismatch, probe.is_long
         if self.finding or not (won := examination.winnings):
             return
@@ -144,7 +151,7 @@ class Tally:
         first, *rest = self.winnings[False].values()
         return sum(rest, first)
 
-    def could_have_missed(self, manners: Manners, is_deterministic: bool) -> list[str]:
+    def could_have_missed(self, manners: Manners, is_deterministic: bool, rounding: float) -> list[str]:
         reach = f"any fault that begins after round {self.reach:,}, or on other instances"
         if is_deterministic:
             return ["an error of under 0.0002 in an index, or one that changed no choice", reach]
@@ -156,7 +163,8 @@ class Tally:
         if manners.gives_probabilities:
             draws = [f"that {name}" for name in faint if name.startswith("in about")]
             return [
-                "an error of under 0.0005 in a probability, or up to 0.02 where a solver's error could grow",
+                f"an error of under {TOLERANCE + rounding:.2g} in a probability, "
+                f"or up to {MOST_SLACK + rounding:.2g} where a solver's error could grow",
                 *draws,
                 reach,
             ]

@@ -126,7 +126,7 @@ class _Evidence:
                 return False
             if not self.is_deterministic:
                 bets = (*others.items(), *betting.general_bets(play.paper, history))
-                winnings.append(betting.settle(bets, play.paper, play.slack, history, counts))
+                winnings.append(betting.settle(bets, play, history, counts))
         return not winnings or betting.log_evidence(winnings, len(winnings)) < DOUBT
 
 
@@ -243,7 +243,11 @@ def _suspected(evidence: _Evidence, assignment: Assignment, reading: int, papers
             np.where(drift < 1e-4, np.where(np.isfinite(p.slack), p.slack, MOST_SLACK), np.inf)
             for p, drift in zip(papers, drifts, strict=True)
         )
-        return [Followed(plays[name], slack) for plays, slack in zip(exact, slacks, strict=True)]
+        # A suspect breaks ties in one way, and the target is free to break them in another.
+        return [
+            Followed(plays[name], np.where(paper.is_tied[..., None] & (name in paper.suspects), np.inf, slack))
+            for plays, paper, slack in zip(exact, papers, slacks, strict=True)
+        ]
 
     def likeliest(rounds: int) -> str:
         return min(

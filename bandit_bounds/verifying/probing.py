@@ -15,6 +15,7 @@ from bandit_bounds.core.instance import stream_key
 from bandit_bounds.core.sampler import Floats
 from bandit_bounds.verifying import betting
 from bandit_bounds.verifying.assignment import FRACTIONS, Assignment
+from bandit_bounds.verifying.controls import Contrast, contrast
 from bandit_bounds.verifying.recording import History, Pulse, record
 from bandit_bounds.verifying.records import Finding, Kind, Move
 from bandit_bounds.verifying.standards.base import Followed, Reading, Standard
@@ -33,6 +34,7 @@ class Manners:
     has_forced_pulls: bool
     ignores_its_generator: bool
     takes_horizon: bool = False
+    """Whether it is passed T, or a setting that depends on T."""
 
 
 @dataclass(frozen=True)
@@ -63,6 +65,9 @@ class Examination:
     """One batch under one reading."""
 
     compared: int
+    lost_after: float
+    """The fewest rounds after which the paper's probabilities were too uncertain to compare. Infinite if never."""
+    contrast: Contrast
     mismatch: Finding | None
     """The earliest wrong probabilities or choice."""
     winnings: betting.Winnings | None
@@ -84,7 +89,8 @@ def pilot(assignment: Assignment, pulse: Pulse) -> Manners:
     if history.reported is None and (history.lengths > 0).all() and isinstance(arms, ThresholdAdversary):
         raise InputError("an adaptive adversary needs the target's probabilities()")
     is_repeated = bool((history.arms == history.arms[0]).all()) and len(set(history.arms[0])) > 1
-    return Manners(history.reported is not None, is_forced, is_repeated and not is_forced, target.takes_horizon)
+    takes_horizon = target.arguments != assignment.target(name, assignment.horizon + 1).arguments
+    return Manners(history.reported is not None, is_forced, is_repeated and not is_forced, takes_horizon)
 
 
 def history_of(assignment: Assignment, probe: Probe, pulse: Pulse) -> tuple[History, list[Finding], list[str]]:
@@ -122,9 +128,10 @@ def mismatches(followed: Followed, history: History, counts: np.ndarray, is_dete
     if is_deterministic:
         return counts & (of_arm_played(followed.paper) == 0)
     if history.reported is not None:
-        return counts & (np.abs(history.reported - followed.paper) > followed.slack).any(axis=-1)
+        return counts & (np.abs(history.reported - followed.nearest(history.reported)) > followed.slack).any(axis=-1)
     if history.propensities is not None:
-        errors = np.abs(history.propensities - of_arm_played(followed.paper))
+        given = history.propensities
+        errors = np.maximum(of_arm_played(followed.least) - given, given - of_arm_played(followed.most))
         return counts & (errors > of_arm_played(followed.slack) + history.rounding)
     return counts & False
 
@@ -134,7 +141,8 @@ def _first_mismatch(standard: Standard, followed: Followed, history: History, co
         return None
     step = int(wrong.any(axis=0).argmax())
     run = int(wrong[:, step].argmax())
-    arm, paper = int(history.arms[run, step]), followed.paper[run, step]
+    arm = int(history.arms[run, step])
+    paper = (followed.paper if history.reported is None else followed.nearest(history.reported))[run, step]
     indices = () if followed.indices is None else followed.indices[run, step].tolist()
     found = partial(
         Finding, run=run, round=step + 1, paper=(paper / max(paper.sum(), 1e-300)).tolist(), indices=indices
@@ -146,7 +154,9 @@ def _first_mismatch(standard: Standard, followed: Followed, history: History, co
     if history.reported is None:
         assert history.propensities is not None
         given = history.propensities[run, step]
-        summary = f"it gave arm {arm} the probability {given:.6g}, and the paper gives it {paper[arm]:.6g}"
+        limits = (followed.least, followed.most) if followed.is_tied[run, step] else (followed.paper,)
+        allowed = " to ".join(f"{limit[run, step, arm]:.6g}" for limit in limits)
+        summary = f"it gave arm {arm} the probability {given:.6g}, and the paper gives it {allowed}"
         return found(kind=Kind.PROBABILITIES, summary=summary)
     return found(
         kind=Kind.PROBABILITIES,
@@ -155,13 +165,13 @@ def _first_mismatch(standard: Standard, followed: Followed, history: History, co
     )
 
 
-def _visits(paper: Floats, history: History, counts: np.ndarray) -> Visits:
+def _visits(followed: Followed, history: History, counts: np.ndarray) -> Visits:
     played: dict[tuple[int, tuple[Move, ...]], Floats] = defaultdict(lambda: np.zeros(history.n_arms))
     visits: Visits = {}
-    for run, step in np.argwhere(counts & (counts.cumsum(axis=1) <= LONGEST_TALLIED)):
+    for run, step in np.argwhere(counts & ~followed.is_tied & (counts.cumsum(axis=1) <= LONGEST_TALLIED)):
         key = history.n_arms, tuple(history.moves(run, step))
         played[key][history.arms[run, step]] += 1
-        visits[key] = paper[run, step], played[key]
+        visits[key] = followed.paper[run, step], played[key]
     return visits
 
 
@@ -169,9 +179,7 @@ def _onset(followed: Followed, history: History, counts: np.ndarray, winnings: b
     """The round from which the best bet wins most."""
     best = winnings.names[winnings.log_wealth.max(axis=1).argmax()]
     play = next(play for name, play in betting.general_bets(followed.paper, history) if name == best)
-    gains = np.take_along_axis(
-        betting.gains_of(play, followed.paper, followed.slack, counts), history.arms[..., None], -1
-    )
+    gains = np.take_along_axis(betting.gains_of(play, followed, counts), history.arms[..., None], -1)
     to_come = np.where(counts, gains[:, ::-1, 0].cumsum(axis=1)[:, ::-1], -np.inf)
     run, step = map(int, np.unravel_index(to_come.argmax(), to_come.shape))
     later = counts[run] & (np.arange(counts.shape[1]) >= step)
@@ -186,14 +194,19 @@ def _examine(standard: Standard, reading: Reading, history: History, manners: Ma
     counts = counted(followed, history, manners, standard.is_deterministic)
     counts[:, : probe.skipped] = False
     compared, reach = int(counts.sum()), int(np.flatnonzero(counts.any(axis=0)).max(initial=-1)) + 1
+    steps = np.arange(history.arms.shape[1])
+    is_lost = (steps < history.lengths[:, None]) & np.isinf(followed.slack).any(axis=-1)
+    # Any play can be given forced first pulls, so they tell no policy from a control.
+    shown = contrast(followed, history, counts & (steps >= history.n_arms * manners.has_forced_pulls))
     mismatch = _first_mismatch(standard, followed, history, counts)
+    examined = partial(Examination, compared, float(np.where(is_lost, steps, np.inf).min()), shown, mismatch)
     if standard.is_deterministic or not compared:
-        return Examination(compared, mismatch, None, {}, reach)
+        return examined(None, {}, reach)
     bets = chain(followed.suspects.items(), betting.general_bets(followed.paper, history))
-    winnings = betting.settle(bets, followed.paper, followed.slack, history, counts, is_long=probe.is_long)
+    winnings = betting.settle(bets, followed, history, counts, is_long=probe.is_long)
     if probe.is_long:
-        return Examination(compared, mismatch, winnings, {}, reach, _onset(followed, history, counts, winnings))
-    return Examination(compared, mismatch, winnings, _visits(followed.paper, history, counts), reach)
+        return examined(winnings, {}, reach, _onset(followed, history, counts, winnings))
+    return examined(winnings, _visits(followed, history, counts), reach)
 
 
 def _located(found: Finding | None, history: History, instances: Sequence[str]) -> Finding | None:

@@ -61,7 +61,7 @@ class Verification(Shown):
     seed: int
     is_the_algorithm: bool | None
     keeps_the_bound: bool | None
-    """The two questions. None where the budget did not settle one."""
+    """The two questions. None where the budget or the rounds did not settle one."""
     compared_by: str
     rounds_planned: int
     rounds_played: int

@@ -1,5 +1,6 @@
 """Carries out a fixed plan for the two questions, on all cores."""
 
+import math
 import time
 from collections import deque
 from collections.abc import Callable
@@ -8,6 +9,7 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
+from bandit_bounds.core.errors import InputError
 from bandit_bounds.core.verdict import Verdict
 from bandit_bounds.verifying import bounds, conformance, logs
 from bandit_bounds.verifying.assignment import LONGEST_RUN, Assignment
@@ -38,6 +40,7 @@ class Session:
         self.notes = list(assignment.cautions)
         self.played = self.hangs = 0
         self.is_cut_short = False
+        self.rounding = 0.0
 
     def _await(self, future: Future[Any]) -> Any:
         return future.result(max(0, self.deadline - time.monotonic()))
@@ -68,6 +71,8 @@ class Session:
             self.sandbox.submit(partial(pilot, self.assignment))
         if isinstance(manners := self._do(pilot), Finding):
             self.report(manners, "rewards of 1 for every arm")
+            if self.assignment.lacks_horizon:  # Nothing shows whether it is passed T.
+                return
         else:
             self.manners = manners
         self._judge(conformance.plan(self.assignment, self.manners, self.rounds, self.longest))
@@ -76,12 +81,17 @@ class Session:
         logs.require_rewards_to_fit(log, self.assignment)
         self.manners, shows_forced_pulls = logs.manners_of(log)
         self.notes.append(log.reading)
+        self.rounding = log.rounding
         self._judge(logs.plan(log, self.assignment))
         for tally in self.tallies if not shows_forced_pulls else ():
             tally.note = "" if "each arm once" in tally.note else tally.note
 
     def _judge(self, probes: list[Probe]) -> None:
         self.probes, readings = probes, self.assignment.general_standard.readings(self.manners.has_forced_pulls)
+        # A target that is not passed T has one of its own, so only a reading that needs none can be held against it.
+        lacks_horizon = self.assignment.lacks_horizon and not self.manners.takes_horizon
+        if lacks_horizon and not any(reading.drops_horizon for reading in readings):
+            raise self._missing_horizon()
         self.tallies = [conformance.Tally(reading.note, 1 + max(p.group for p in probes)) for reading in readings]
         waiting, under_way = deque(probes), deque[tuple[Probe, Future[Any]]]()
         while (waiting or under_way) and self.standing and self.hangs < MOST_HANGS:
@@ -97,8 +107,16 @@ class Session:
             self._take(probe, self._await(future))
         for _, future in under_way:
             future.cancel()
+        if lacks_horizon:
+            self.tallies = [tally for tally, own in zip(self.tallies, readings, strict=True) if own.drops_horizon]
+            if not self.standing:
+                raise self._missing_horizon("it keeps to none of the usual levels, and the paper's ")
         if not self.standing:
             self._explain(conformance.longest_standing(self.tallies))
+
+    def _missing_horizon(self, preamble: str = "") -> InputError:
+        name, policy = self.assignment.name, self.assignment.policy
+        return InputError(f"{name}: {preamble}{policy} is tuned to a horizon; give the one that was used, as T=10000")
 
     def _take(self, probe: Probe, outcome: Any) -> None:
         if isinstance(outcome, Finding):
@@ -160,18 +178,31 @@ class Session:
                 if sum(bool(a.failure and a.failure.kind is Kind.HANG) for a in self.arenas) >= MOST_HANGS:
                     return
 
+    def _untested(self, kept: conformance.Tally) -> list[str]:
+        """Why a plan that was carried out, with no finding, does not show that the target conforms."""
+        is_a_log, reasons = self.assignment.is_a_log, []
+        if controls := list(kept.contrast.unrefuted(self.assignment.general_standard)):
+            remedy = "record more or longer runs" if is_a_log else "give more --rounds, longer runs or another instance"
+            reasons.append(f"These rounds do not tell the policy from {', or from '.join(controls)}; {remedy}.")
+        if is_a_log and math.isfinite(kept.lost_after):
+            reasons.append(
+                "The later rows could not be compared, as importance weighting magnifies a solver's error; "
+                f"keep the first {kept.lost_after:,.0f} rounds of each run. Unrounded probabilities reach further."
+            )
+        return reasons
+
     def conclusion(self) -> Verification:
         for finding in (finding for arena in self.arenas for finding in arena.findings()):
             self.report(finding)
         results = [arena.conclusion() for arena in self.arenas]
         verdicts = {result.verdict for result in results}
         planned, kept = sum(probe.rounds for probe in self.probes) or self.rounds, next(iter(self.standing), None)
-        is_algorithm = (
-            False if self.tallies and not kept else bool(self.played == planned and kept and kept.compared) or None
-        )
-        notes = [*self.notes, *([kept.note] if kept and kept.note and kept.compared else [])]
+        is_played = self.played == planned
+        untested = self._untested(kept) if kept and is_played else []
+        is_algorithm = False if self.tallies and not kept else bool(kept and is_played and not untested) or None
+        notes = [*self.notes, *([kept.note] if kept and kept.note and kept.compared else []), *untested]
         if self.is_cut_short and not self.findings:
-            part = "the runs against the bound; give more, or --no-bound" if is_algorithm else "the plan did; give more"
+            part = "the runs against the bound; give more, or --no-bound" if is_played else "the plan did; give more"
             notes.append(f"The budget ended before {part}.")
         is_deterministic = self.assignment.general_standard.is_deterministic
         all_hold = Verdict.HOLDS in verdicts and verdicts <= {Verdict.HOLDS, Verdict.VACUOUS}
@@ -192,7 +223,9 @@ class Session:
             rounds_played=self.played,
             rounds_compared=kept.compared if kept else max((tally.compared for tally in self.tallies), default=0),
             false_alarm_rate=FALSE_ALARM_RATE + 1e-10 * len(results),
-            could_have_missed=kept.could_have_missed(self.manners, is_deterministic) if kept and is_algorithm else (),
+            could_have_missed=kept.could_have_missed(self.manners, is_deterministic, self.rounding)
+            if kept and is_played
+            else (),
             findings=list(self.findings.values()),
             results=results,
             notes=notes,

@@ -55,8 +55,9 @@ class Target:
         _ = self._constructor
 
     @property
-    def takes_horizon(self) -> bool:
-        return "T" in self._constructor[1]
+    def arguments(self) -> dict[str, Any]:
+        """Those of the offered settings that it takes."""
+        return self._constructor[1]
 
     def build(self, n_arms: int, rng: np.random.Generator) -> Any:
         # Many packages draw from the global generators, and must still replay.

@@ -54,10 +54,7 @@ def _logged(path: str, policy: str, settings: dict[str, str], seed: int) -> tupl
     log = read_log(path, len(Instance([GAPS], {"gaps": settings["gaps"]})["gaps"]) if "gaps" in settings else n_arms)
     if len(log.labels) == 1:
         raise InputError(f"{path} has one arm only; say how many there were with K=")
-    longest = max(3, *(len(run.arms) for run in log.runs))
-    return Assignment(
-        path, None, policy, {"T": str(longest)} | settings | {"K": str(len(log.labels))}, seed, is_a_log=True
-    ), log
+    return Assignment(path, None, policy, settings | {"K": str(len(log.labels))}, seed, is_a_log=True), log
 
 
 def verify(

@@ -65,6 +65,8 @@ def test_a_planted_fault_is_caught_and_named(fault, implementation):
 def test_a_correct_implementation_raises_no_false_alarm(claim, implementation, pytestconfig):
     for seed in range(pytestconfig.getoption("seeds")):
         verification = conformance_of(implementation, claim, SHORT, seed)
+        if verification.status == "inconclusive":  # So few rounds may leave a control standing.
+            verification = conformance_of(implementation, claim, 10 * SHORT, seed)
         assert (seed, verification.status, verification.findings) == (seed, "conforms", [])
         assert verification.rounds_compared > SHORT / 2
         assert verification.could_have_missed

@@ -57,7 +57,7 @@ def exp3(gamma, kind="Exp3"):
         (PLANTED["Thompson"], "thompson", 30, 50, 17),
         (exp3(0.2), "exp3 gamma=0.2", 1, 2500, 17),
         (exp3(0.2), "exp3 gamma=0.2", 3, 300, 2),
-        (PLANTED["TsallisRV"], "tsallis-rv", 2, 60, 4),
+        (PLANTED["TsallisRV"], "tsallis-rv", 10, 40, 4),
     ],
 )
 def test_a_correct_policys_log_conforms_and_says_what_it_could_not_show(judge, build, claim, runs, rounds, digits):

@@ -2,6 +2,9 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
+
+import numpy as np
 
 from bandit_bounds.core.sampler import Floats
 from bandit_bounds.verifying.recording import History
@@ -24,6 +27,36 @@ class Followed:
     suspects: Mapping[str, Floats] = field(default_factory=dict)
     """What each known fault would play, by its description."""
     indices: Floats | None = None
+    leeway: Floats | None = None
+    """The probability that a random policy's tie-break may give to each arm. `paper` shares it evenly."""
+
+    @cached_property
+    def is_tied(self) -> np.ndarray:
+        """The rounds in which a tie-break decides the probabilities, as [run, round]."""
+        return np.zeros(self.paper.shape[:2], bool) if self.leeway is None else (self.leeway > 0).sum(axis=-1) > 1
+
+    @cached_property
+    def least(self) -> Floats:
+        """Each arm's probability if it loses every tie."""
+        if self.leeway is None:
+            return self.paper
+        return self.paper - self.leeway / (self.leeway > 0).sum(axis=-1, keepdims=True).clip(1)
+
+    @property
+    def most(self) -> Floats:
+        return self.paper if self.leeway is None else self.least + self.leeway
+
+    def nearest(self, play: Floats) -> Floats:
+        """What the paper plays with the tie-break that is most like `play`."""
+        if self.leeway is None:
+            return self.paper
+        wanted = (play - self.least).clip(1e-12) * (self.leeway > 0)
+        return self.least + self.leeway * wanted / wanted.sum(axis=-1, keepdims=True).clip(1e-300)
+
+    def largest_mean(self, payoffs: Floats) -> Floats:
+        """Over all tie-breaks, as [run, round, 1]."""
+        mean = (self.least * payoffs).sum(axis=-1, keepdims=True)
+        return mean if self.leeway is None else mean + (self.leeway * payoffs).max(axis=-1, keepdims=True)
 
 
 @dataclass(frozen=True)
@@ -34,6 +67,8 @@ class Reading:
     """Shown when it is the one kept to. Empty for the paper's own."""
     follow: Callable[..., Followed]
     """Takes a history, and whether to follow the suspects too."""
+    drops_horizon: bool = False
+    """Whether it needs no T, although the paper's own reading does."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -41,6 +76,7 @@ class Standard:
     readings: Callable[[bool], Sequence[Reading]]
     """Told whether the target begins by playing each arm once."""
     is_deterministic: bool = False
+    is_uniform: bool = False
     is_adversarial: bool = False
     takes_fractions: bool = True
     explain: Callable[[History, int, int], str | None] | None = None

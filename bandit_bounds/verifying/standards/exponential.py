@@ -91,4 +91,8 @@ def _follow(policy: Weights, manner: weighted.Manner, history: History, with_sus
 
 
 def standard(policy: Weights, *, is_late: bool) -> Standard:
-    return Standard(readings=partial(weighted.readings, partial(_follow, policy), is_late), is_adversarial=True)
+    return Standard(
+        readings=partial(weighted.readings, partial(_follow, policy), is_late),
+        is_uniform=policy.eta.constant == 0 or policy.gamma.constant == 1,
+        is_adversarial=True,
+    )

@@ -18,6 +18,7 @@ from bandit_bounds.verifying.standards.base import ARRIVALS, TOLERANCE, Followed
 
 TIE = 2e-4
 """Indices this close count as tied, which admits a root found to four decimals."""
+WAITS_TO_EXPLORE = "It plays only arms with no reward yet, until each has one."
 
 
 @dataclass(frozen=True)
@@ -39,7 +40,15 @@ def _rounds(history: History) -> Floats:
     return np.arange(1.0, history.arms.shape[1] + 1)
 
 
-def _follow(index: Index, epsilon: Schedule, clock: Clock, history: History, with_suspects: bool = True) -> Followed:
+def _follow(
+    index: Index,
+    epsilon: Schedule,
+    clock: Clock,
+    history: History,
+    with_suspects: bool = True,
+    *,
+    waits_to_explore: bool = False,
+) -> Followed:
     pulls = history.totals_before(np.ones_like(history.rewards))
     mean, square = (history.totals_before(history.rewards**power) / np.maximum(pulls, 1) for power in (1, 2))
     seen = Seen(pulls, mean, np.maximum(square - mean**2, 0), np.maximum(clock(history), 1)[:, None])
@@ -56,14 +65,17 @@ def _follow(index: Index, epsilon: Schedule, clock: Clock, history: History, wit
     suspects, indices = {}, index(seen, 1)
     if with_suspects:
         suspects["rewards are taken for losses"] = play(index(Seen(pulls, 1 - mean, seen.var, seen.t), 1))
-        suspects["the exploration bonus is lost"] = play(index(seen, 0))
     if not explores:
+        suspects |= {"the exploration bonus is lost": play(index(seen, 0))} if with_suspects else {}
         return Followed(play(indices), np.zeros_like(mean), suspects, indices)
-    # Code breaks ties, and treats an arm with no reward yet, in its own way.
+    # Code breaks ties, and ranks an arm with no reward yet, in its own way. Every arm has its share of ε all the same.
     of_seen = np.where(pulls > 0, indices, -np.inf)
     may_lead = (pulls == 0) | (of_seen >= of_seen.max(axis=-1, keepdims=True) - TIE)
-    is_open = may_lead & (may_lead.sum(axis=-1, keepdims=True) > 1)
-    return Followed(play(indices), np.where(is_open, 1.0, TOLERANCE), suspects, indices)
+    is_waiting = waits_to_explore & (pulls == 0).any(axis=-1, keepdims=True)
+    may_lead, explored = np.where(is_waiting, pulls == 0, may_lead), np.where(is_waiting, 0, share)
+    leeway = (1 - explored) * may_lead
+    paper = explored / history.n_arms + leeway / may_lead.sum(axis=-1, keepdims=True).clip(1)
+    return Followed(paper, np.full(paper.shape, TOLERANCE), suspects, indices, leeway)
 
 
 def _standard(
@@ -76,12 +88,23 @@ def _standard(
     if is_late:
         clocks[ARRIVALS] = lambda history: history.arrived.astype(float) + 1
         clocks["It counts t as the rewards that have arrived."] = lambda history: history.arrived.astype(float)
+    openings = {"": False} | ({WAITS_TO_EXPLORE: True} if is_late and epsilon.constant != 0 else {})
     readings = [
-        Reading(f"{note} {counting}".strip(), partial(_follow, index, epsilon, clock))
+        Reading(
+            " ".join(filter(None, (note, counting, opening))),
+            partial(_follow, index, epsilon, clock, waits_to_explore=waits),
+            drops_horizon=note in USUAL_LEVELS,
+        )
+        for opening, waits in openings.items()
         for counting, clock in clocks.items()
         for note, index in indices.items()
     ]
-    return Standard(readings=lambda _: readings, is_deterministic=epsilon.constant == 0, takes_fractions=fractions)
+    return Standard(
+        readings=lambda _: readings,
+        is_deterministic=epsilon.constant == 0,
+        is_uniform=epsilon.constant == 1,
+        takes_fractions=fractions,
+    )
 
 
 def _typed_index(tree: Expression, tries_each_arm: bool, seen: Seen, factor: float) -> Floats:

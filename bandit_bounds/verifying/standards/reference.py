@@ -32,7 +32,8 @@ def _led(policy: OwnPolicy, history: History, run: int, stream: int) -> Floats:
 def _follow(policy: OwnPolicy, is_deterministic: bool, history: History, with_suspects: bool = True) -> Followed:
     with borrowed_globals(), naming_the_line():
         paper = np.array([_led(policy, history, run, 0) for run in range(len(history.arms))])
-        if not np.allclose(paper[:4], [_led(policy, history, run, 1) for run in range(min(4, len(paper)))]):
+        again = paper if is_deterministic else paper[:4]  # A class may draw an arm only now and then.
+        if not np.allclose(again, [_led(policy, history, run, 1) for run in range(len(again))]):
             raise InputError(
                 f"the reference {policy.name} is random, so it needs a probabilities() fixed by the history"
             )
