@@ -1,5 +1,6 @@
 """`conforms` means that something was tested: play that is plainly not the policy never gets it, live or from a log."""
 
+import re
 import runpy
 from concurrent.futures import Future
 from pathlib import Path
@@ -219,7 +220,13 @@ def test_a_log_whose_later_rows_cannot_be_compared_is_inconclusive(logged):
     stuck = changed(right, select=lambda self: right.select(self) if self.t < 1000 else 0, update=update)
     record = logged(stuck, "tsallis-iw", 1, 1200)
     assert record.status == "inconclusive"
-    assert f"keep the first {record.rounds_compared} rounds" in record.notes[-1]
+    advised = int(re.search(r"keep the first (\d+) rounds", record.notes[-1])[1])
+    kept, longer = (" ".join(logged(stuck, "tsallis-iw", 1, advised + more).notes) for more in (0, 1))
+    assert ("not be compared" in kept, "not be compared" in longer) == (False, True)
+
+
+def test_a_reference_that_fails_on_play_it_would_never_make_still_shows_the_deviation():
+    assert live(First, f"{FILE}:TsallisIW", rounds=2000).status == "deviates"
 
 
 def test_a_right_log_with_probabilities_to_one_decimal_conforms(logged):

@@ -13,19 +13,30 @@ from bandit_bounds.core.sampler import Floats
 from bandit_bounds.verifying.recording import History
 from bandit_bounds.verifying.standards.base import TOLERANCE, Followed, Reading, Standard
 
+NEVER_PLAYED = 1e-12
+"""A class need not survive being led to an arm to which it gave less probability than this."""
+
 
 def _led(policy: OwnPolicy, history: History, run: int, stream: int) -> Floats:
+    """A round that the class did not live to see is NaN."""
     seed_globals(stream, run)
     player, paper = (
         policy.player(history.n_arms, run_generator(stream, run)),
         np.ones((history.arms.shape[1], history.n_arms)),
     )
     courier, gives_probabilities = Courier(history.feedback, player), callable(getattr(player, "probabilities", None))
-    for step, move in enumerate(history.moves(run, history.lengths[run])):
-        paper[step] = probabilities_of(player) if gives_probabilities else 0
-        chosen = player.select()  # Some classes work out in select() what update() needs.
-        paper[step, chosen] += not gives_probabilities
-        courier.end_round(step + 1, move.arm, move.reward)
+    is_led_astray, answered = False, 0
+    try:
+        for step, move in enumerate(history.moves(run, history.lengths[run])):
+            paper[step] = probabilities_of(player) if gives_probabilities else 0
+            chosen = player.select()  # Some classes work out in select() what update() needs.
+            paper[step, chosen] += not gives_probabilities
+            is_led_astray, answered = is_led_astray or paper[step, move.arm] < NEVER_PLAYED, step + 1
+            courier.end_round(step + 1, move.arm, move.reward)
+    except Exception:
+        if not is_led_astray:
+            raise
+        paper[answered:] = np.nan
     return paper
 
 
@@ -33,11 +44,12 @@ def _follow(policy: OwnPolicy, is_deterministic: bool, history: History, with_su
     with borrowed_globals(), naming_the_line():
         paper = np.array([_led(policy, history, run, 0) for run in range(len(history.arms))])
         again = paper if is_deterministic else paper[:4]  # A class may draw an arm only now and then.
-        if not np.allclose(again, [_led(policy, history, run, 1) for run in range(len(again))]):
+        if not np.allclose(again, [_led(policy, history, run, 1) for run in range(len(again))], equal_nan=True):
             raise InputError(
                 f"the reference {policy.name} is random, so it needs a probabilities() fixed by the history"
             )
-    return Followed(paper, np.full(paper.shape, 0.0 if is_deterministic else TOLERANCE))
+    slack = np.where(np.isnan(paper), np.inf, 0.0 if is_deterministic else TOLERANCE)
+    return Followed(np.nan_to_num(paper, nan=1), slack)
 
 
 def standard(policy: OwnPolicy, n_arms: int) -> Standard:
