@@ -20,22 +20,16 @@ paper.claim("by-hand", "Lemma 2", lemma, cases=[check()], argument=by_hand)
 """
 
 
-def spin(*_, **__):
-    while True:
-        pass
-
-
-def hoard(*_, **__):
-    return bytearray(3 * 2**30)
-
-
 @pytest.mark.skipif(sys.platform != "linux", reason="other systems do not enforce both caps")
-@pytest.mark.parametrize(("prover", "cap"), [(spin, "1 s of processor time"), (hoard, "2 GB of memory")])
-def test_a_lemma_of_ones_own_is_proved_under_the_caps(monkeypatch, tmp_path, prover, cap):
+@pytest.mark.parametrize(
+    ("work", "cap"),
+    [(lambda: sum(range(10**18)), "1 s of processor time"), (lambda: bytearray(2**32), "2 GB of memory")],
+)
+def test_a_lemma_of_ones_own_is_proved_under_the_caps(monkeypatch, tmp_path, work, cap):
     (claims := tmp_path / "mine.py").write_text(CLAIMS)
     assert bb.check("mine.whole", claims=claims).verdict == "holds"
     monkeypatch.setattr(capped, "MOST_SECONDS", 1)
-    monkeypatch.setattr(capped, "decide", prover)
+    monkeypatch.setattr(capped, "decide", lambda *_, **__: work())
     result = bb.check("mine.whole", claims=claims)
     assert result.verdict == "inconclusive"
     assert cap in " ".join(result.notes)
