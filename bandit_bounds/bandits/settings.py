@@ -172,7 +172,7 @@ ARMS = (
     GAPS,
 )
 ADVERSARIES = (
-    Var("table", read_loss_table, "a CSV or .npy file, a row per round", is_file=True, read_with=(VALUES,)),
+    Var("table", read_loss_table, "a CSV or .npy file, a row per round", is_file=True, read_with=(VALUES, K)),
     VALUES,
     Var(
         "adversary",

@@ -4,6 +4,7 @@ import csv
 import hashlib
 import io
 import os
+from numbers import Integral
 from pathlib import Path
 from typing import Any
 
@@ -28,7 +29,8 @@ def npy_bytes(table: Any) -> bytes:
 
 def _csv_bytes(frame: Any) -> bytes:
     """With its labels, which may say that it holds rewards, a log or a row of means."""
-    if getattr(getattr(frame, "index", None), "nlevels", 1) > 1:
+    index = getattr(frame, "index", None)
+    if any(getattr(index, "names", ())) or getattr(index, "nlevels", 1) > 1:
         frame = frame.reset_index(allow_duplicates=True)
     rows = np.asarray(frame, dtype=object).tolist()
     # A name such as 0.5 would pass for a loss.
@@ -36,7 +38,9 @@ def _csv_bytes(frame: Any) -> bytes:
     file = io.StringIO()
     writer = csv.writer(file, delimiter=";", quoting=csv.QUOTE_NONNUMERIC, lineterminator="\n")
     writer.writerow(["index", *names])
-    writer.writerows([label, *row] for label, row in zip(getattr(frame, "index", range(len(rows))), rows, strict=True))
+    # A frame that was shuffled or joined keeps its old row numbers, and means the order that it is in.
+    labels = enumerate(getattr(frame, "index", range(len(rows))))
+    writer.writerows([place if isinstance(label, Integral) else label, *rows[place]] for place, label in labels)
     return file.getvalue().encode(errors="replace")
 
 

@@ -8,7 +8,7 @@ from bandit_bounds.core.files import NPY_MAGIC, decode, read_bytes, user_path
 from bandit_bounds.core.trial import Trial
 from bandit_bounds.core.verdict import Comparison, Verdict
 
-FORMAT = 2
+FORMAT = 3
 MAX_EMBEDDED_MEGABYTES = 8
 
 
@@ -19,8 +19,7 @@ def witness_of(trial: Trial, method: str, comparison: Comparison) -> Mapping[str
     contents = {name: read_bytes(path, MAX_EMBEDDED_MEGABYTES) for name, path in small.items() if path.is_file()}
     binary = {name: base64.b64encode(data).decode() for name, data in contents.items() if data.startswith(NPY_MAGIC)}
     return {
-        # The lowest format that holds it, so that as many releases as possible can replay it.
-        "format": FORMAT if binary or trial.claim.cautions is not None else 1,
+        "format": FORMAT,
         "kind": "witness",
         "claim": trial.claim.id,
         "variant": trial.variant_name,

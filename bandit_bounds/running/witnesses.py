@@ -10,11 +10,14 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from bandit_bounds.bandits.loss_table import doubt_about, read_sheet
+import numpy as np
+
+from bandit_bounds.bandits.loss_table import MAX_MEGABYTES as MAX_TABLE_MEGABYTES
+from bandit_bounds.bandits.loss_table import read_loss_table
 from bandit_bounds.core.case import Case
 from bandit_bounds.core.claim import Claim
 from bandit_bounds.core.errors import InputError
-from bandit_bounds.core.files import read_json, require_format, write_json
+from bandit_bounds.core.files import read_bytes, read_json, require_format, write_json
 from bandit_bounds.core.result import Result
 from bandit_bounds.core.shell import command_line
 from bandit_bounds.core.table_files import npy_bytes
@@ -24,6 +27,7 @@ from bandit_bounds.evidence.methods import method_of
 from bandit_bounds.running.catalogue import Catalogue, ClaimFiles, find_claim
 from bandit_bounds.running.cores import threads
 from bandit_bounds.running.execute import execute
+from bandit_bounds.running.old_tables import stored_numbers
 from bandit_bounds.running.statements import is_statement, runs_a_file
 
 FOLDER = "witnesses"
@@ -74,19 +78,23 @@ class SavedWitness:
         prepare(claim, replace(case, settings={}), self.seed)
         return case
 
-    def _keep_stored_reading(self, settings: dict[str, str], folder: str) -> list[str]:
-        """Format 1 may hold a table that `check` refuses as doubtful. Its numbers are a witness all the same."""
-        if self.document["format"] > 1 or "table" not in settings or "values" in settings:
-            return []
+    def _migrate_table(self, settings: dict[str, str], folder: str) -> list[str]:
+        """Where the table of an old witness would be refused or read otherwise, its numbers take its place."""
+        path, values = settings["table"], settings.get("values", "").lower() or None
         try:
-            sheet = read_sheet(settings["table"])
+            numbers = stored_numbers(read_bytes(path, MAX_TABLE_MEGABYTES))
         except InputError:
             return []  # Executing the case names the fault.
-        if not (doubt := doubt_about(sheet, settings["table"])):
-            return []
+        try:
+            if np.array_equal(read_loss_table(path, values).losses, 1 - numbers if values == "rewards" else numbers):
+                return []
+            difference = "takes other rows or columns from it, or another order"
+        except InputError as error:
+            difference = f"refuses it: {error}"
         settings["table"] = str(Path(folder, "table.npy"))
-        Path(settings["table"]).write_bytes(npy_bytes(sheet.numbers))
-        return [f"The table is read as it was when the witness was saved, though `check` refuses it: {doubt}."]
+        settings.setdefault("K", str(numbers.shape[1]))
+        Path(settings["table"]).write_bytes(npy_bytes(numbers))
+        return [f"The table is read as it was when the witness was saved, though `check` {difference}."]
 
     def replay(self, claim: Claim, case: Case, mapper: Mapper) -> Result:
         files = {name: content for name, content in self.files.items() if name in case.settings}
@@ -96,7 +104,8 @@ class SavedWitness:
                 suffix = re.sub(r"[^\w.]", "", Path(settings[name]).suffix)[:10]
                 settings[name] = str(Path(folder, f"{number}{suffix}"))
                 Path(settings[name]).write_bytes(content)
-            notes = self._keep_stored_reading(settings, folder)
+            is_old_table = self.document["format"] < 3 and "table" in settings
+            notes = self._migrate_table(settings, folder) if is_old_table else []
             result = execute(claim, replace(case, settings=settings), self.seed, mapper)
         if settings == case.settings:
             return result

@@ -13,7 +13,6 @@ import numpy as np
 
 from bandit_bounds.bandits.environments import Environment
 from bandit_bounds.bandits.play import play, run_generator
-from bandit_bounds.bandits.table_text import number
 from bandit_bounds.core.case import Case
 from bandit_bounds.core.instance import stream_key
 from bandit_bounds.core.result import Result
@@ -23,6 +22,7 @@ from bandit_bounds.core.trial import Trial, prepare
 from bandit_bounds.core.verdict import ERROR_PROBABILITY, Comparison, CurvePoint, Evidence, Verdict
 from bandit_bounds.evidence.comparing import with_bounds
 from bandit_bounds.evidence.sampling import Sample
+from bandit_bounds.reading.rows import number
 from bandit_bounds.running.catalogue import catalogue
 from bandit_bounds.running.execute import blank_result, compared_result
 from bandit_bounds.verifying.assignment import SWEEP, Assignment

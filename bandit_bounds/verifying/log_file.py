@@ -3,28 +3,32 @@
 import itertools
 import json
 import re
+import unicodedata
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 
 import numpy as np
 
-from bandit_bounds.bandits.table_layout import SUMMARY_ROW, words_of
-from bandit_bounds.bandits.table_text import MAX_LINES_ABOVE, Row, number, rows_of
 from bandit_bounds.core.errors import InputError
 from bandit_bounds.core.files import read_text
 from bandit_bounds.core.sampler import Floats, Integers
+from bandit_bounds.reading.order import ORDERING, Clock, clock_of
+from bandit_bounds.reading.rows import (
+    MAX_LINES_ABOVE,
+    Row,
+    is_rule,
+    number,
+    rows_of,
+    separator_of,
+    with_header_uncommented,
+)
+from bandit_bounds.reading.words import SUMMARY_ROW, role_of, words_of
 
 MAX_MEGABYTES, MAX_ROWS = 128, 10**6
-_PLAYED = "chosen|selected|played|pulled"
-_NAMES = {
-    "arm": rf"(({_PLAYED}) )?(arm|action|choice|variant|item)( (id|index|idx|name|{_PLAYED}))?",
-    "reward": r"(observed )?(rewards?|payoff|click(ed)?|conver(sion|ted)|success)",
-    "loss": r"loss",
-    "run": r"(run|seed|episode|simulation|sim|rep|replicate|repetition|experiment)( (id|num|number))?",
-    "probability": r"((action|arm) )?(probability|prob|propensity|pscore)( score)?|p",
-    "round": r"t|round|step|time ?step|iteration",
-}
+_MARKUP = re.compile(r"\x1b\[[\d;]*m|</?[a-z]+ ?/?>|&nbsp;|\*\*|`")
+_VOWPAL_WABBIT = re.compile(r'(?m)^\d+:-?[\d.]+:[\d.]+ .*\||"_label_cost"')
 
 
 @dataclass(frozen=True)
@@ -45,16 +49,14 @@ class Log:
     reading: str
 
 
-def _columns(cells: Sequence[str]) -> dict[str, int]:
-    """A column with the very name goes before one with a similar name."""
+def _columns(header: Sequence[str]) -> dict[str, int]:
+    """A column with the very name goes before one with a similar name, and a reward before a loss."""
     found: dict[str, int] = {}
-    for role, pattern in _NAMES.items():
-        names = [words_of(cell) for cell in cells]
-        fitting = [i for i, name in enumerate(names) if name == role] or [
-            i for i, name in enumerate(names) if re.fullmatch(pattern, name)
-        ]
-        if len(fitting) > 1 and role in ("arm", "reward", "run"):
-            first, second = (cells[column][:40] for column in fitting[:2])
+    for role in ("arm", "reward" if "reward" in map(role_of, header) else "loss", "run", "probability"):
+        fitting = [column for column, name in enumerate(header) if role_of(name) == role]
+        fitting = [column for column in fitting if words_of(header[column]) == role] or fitting
+        if len(fitting) > 1:
+            first, second = (header[column][:40] for column in fitting[:2])
             raise InputError(
                 f"the columns {first!r} and {second!r} could each be the {role}; name just one of them {role}"
             )
@@ -80,21 +82,17 @@ def _json_rows(text: str) -> Iterator[Row]:
         raise InputError(f"a log in JSON must have an object for each round: {error}") from None
 
 
-def _table(text: str) -> tuple[dict[str, int], Iterator[Row]]:
-    rows = (
-        _json_rows(text)
-        if re.match(r"\s*(\[\s*)?\{", text)
-        else rows_of(
-            re.sub(r"(?m)^# ?(?=.*\barm\b.*\breward\b)(?=\w+([,;\t] ?\w+| \w+)+$)", "", text, count=1, flags=re.I)
-        )
-    )
+def _table(text: str) -> tuple[list[str], Iterator[Row]]:
+    text = with_header_uncommented(text)
+    rows = _json_rows(text) if re.match(r"\s*(\[\s*)?\{", text) else rows_of(text, separator_of(text))
     for header in itertools.islice(rows, MAX_LINES_ABOVE):
-        columns = _columns(header.cells) if len(header.cells) > 1 else {}
-        if "arm" in columns and columns.keys() & {"reward", "loss"}:
+        if "arm" in (roles := set(map(role_of, header.cells))) and roles & {"reward", "loss"}:
             break
     else:
+        if _VOWPAL_WABBIT.search(text[:10_000]):
+            raise InputError("Vowpal Wabbit's own formats are not read; save the columns action, cost and probability")
         raise InputError("found no header with the columns arm and reward; run and probability are optional")
-    body = (row for row in rows if row.cells != header.cells and "".join(row.cells).strip("-:=+ "))
+    body = (row for row in rows if row.cells != header.cells and not is_rule(row.cells))
     if (first := next(body, None)) is None:
         raise InputError("the log has a header and no rows")
     extra = len(first.cells) - len(header.cells)
@@ -110,7 +108,7 @@ def _table(text: str) -> tuple[dict[str, int], Iterator[Row]]:
             yield row
 
     # R, and a printed DataFrame, leave the row numbers out of the header.
-    return {role: column + max(extra, 0) for role, column in columns.items()}, checked()
+    return [""] * extra + header.cells, checked()
 
 
 def _numbers(cells: Sequence[str], lines: Integers, role: str) -> Floats:
@@ -125,14 +123,23 @@ def _numbers(cells: Sequence[str], lines: Integers, role: str) -> Floats:
     return values
 
 
+def _spelling(label: str) -> str:
+    """What is left of a label without its case, spaces, invisible marks, colour codes and markup."""
+    letters = unicodedata.normalize("NFKC", _MARKUP.sub("", label)).casefold()
+    return "".join(letter for letter in letters if not unicodedata.category(letter).startswith(("Z", "C")))
+
+
 def _labels(cells: Sequence[str], lines: Integers, n_arms: int | None) -> tuple[list[str], Mapping[str, int]]:
     if "" in cells:
         raise InputError(f"line {lines[cells.index('')]}: the arm is missing")
     values = {cell: number(cell) for cell in set(cells)}
     whole = {cell: int(value) for cell, value in values.items() if value is not None and value.is_integer()}
     if len(whole) < len(values):
-        if len(whole) > len(values) / 2 or len({cell.casefold() for cell in values}) < len(values):
-            odd = min((cell for cell in values if cell not in whole), key=cells.count)
+        spellings = {cell: _spelling(cell) if value is None else value for cell, value in values.items()}
+        rivals = Counter(spellings.values())
+        odd_ones = [cell for cell in values if rivals[spellings[cell]] > 1 or len(whole) > len(values) / 2]
+        if odd_ones := [cell for cell in odd_ones if cell not in whole]:
+            odd = min(odd_ones, key=Counter(cells).__getitem__)
             raise InputError(f"line {lines[cells.index(odd)]}: the arm {odd[:30]!r} is not written like the others")
         if SUMMARY_ROW.fullmatch(cells[-1].rstrip(":")) and cells.count(cells[-1]) == 1:
             raise InputError(f"line {lines[-1]} is labelled {cells[-1]!r}, which looks like a summary; delete it")
@@ -143,7 +150,13 @@ def _labels(cells: Sequence[str], lines: Integers, n_arms: int | None) -> tuple[
         first = 0 if numbers[0] == 0 or (n_arms and numbers[-1] < n_arms) else 1
         # Small numbers count the arms, and may skip one that was never played. Large ones are names.
         if numbers[0] >= 0 and numbers[-1] - first < (n_arms or 2 * len(numbers)):
-            numbers = list(range(first, first + (n_arms or numbers[-1] + 1 - first)))
+            counted = list(range(first, first + (n_arms or numbers[-1] + 1 - first)))
+            if not n_arms and len(numbers) > 1 and counted != numbers:
+                raise InputError(
+                    f"no row has arm {min(set(counted) - set(numbers))}; "
+                    f"give K={len(numbers)} if there is no such arm, or K={len(counted)} if it was never played"
+                )
+            numbers = counted if n_arms else numbers
         labels, place_of = list(map(str, numbers)), {value: place for place, value in enumerate(numbers)}
         places = {cell: place_of[value] for cell, value in whole.items()}
     if n_arms and len(labels) > n_arms:
@@ -151,26 +164,24 @@ def _labels(cells: Sequence[str], lines: Integers, n_arms: int | None) -> tuple[
     return labels + ["(never played)"] * ((n_arms or 0) - len(labels)), places
 
 
-def _in_order(rows: Integers, rounds: Floats | None, lines: Integers) -> list[Integers]:
+def _in_order(rows: Integers, clock: Clock | None) -> list[Integers]:
     """The runs among these rows. A round that goes back to the first begins another."""
-    if rounds is None:
-        return [rows]
-    own = rounds[rows]
-    if (own == own.min()).sum() == 1:
-        runs = [rows[own.argsort(kind="stable")]]
-    else:
-        runs = np.split(rows, np.flatnonzero(own == own[0])[1:])
+    if clock is None or clock.role != "round":
+        return [clock.order(rows) if clock else rows]
+    rounds, lines = clock.readings[0], clock.lines
+    starts = np.flatnonzero(rounds[rows] == rounds[rows].min())
+    runs = np.split(rows, starts[1:]) if len(starts) > 1 and np.diff(starts).min() > 1 else [clock.order(rows)]
     for run in runs:
-        if own.min() > 1:
-            raise InputError(
-                f"line {lines[run[0]]}: the run starts in round {own.min():g}, "
-                "but a policy can be followed only from its first"
-            )
         if len(skips := np.flatnonzero(np.diff(rounds[run]) != 1)):
             before, after = rounds[run[skips[0] : skips[0] + 2]]
             raise InputError(
                 f"line {lines[run[skips[0] + 1]]}: round {after:g} follows round {before:g}; "
                 "every round is needed, once, and several runs need a column run"
+            )
+        if rounds[run[0]] > 1:
+            raise InputError(
+                f"line {lines[run[0]]}: the run starts in round {rounds[run[0]]:g}, "
+                "but a policy can be followed only from its first"
             )
     return runs
 
@@ -184,24 +195,28 @@ def _rounding(cells: Sequence[str]) -> float:
 
 
 def _read(text: str, n_arms: int | None) -> Log:
-    columns, rows = _table(text)
+    header, rows = _table(text)
+    columns = _columns(header)
     measure = "reward" if "reward" in columns else "loss"
-    cells: dict[str, list[str]] = {role: [] for role in columns}
+    clocks = [column for column, name in enumerate(header) if role_of(name) in ORDERING]
+    texts: dict[int, list[str]] = {column: [] for column in (*columns.values(), *clocks)}
     line_list = []
     for line, row in rows:
         line_list.append(line)
-        for role, column in columns.items():
-            cells[role].append(row[column] if column < len(row) else "")
-    lines = np.array(line_list)
+        for column, own in texts.items():
+            own.append(unicodedata.normalize("NFC", row[column]) if column < len(row) else "")
+    cells, lines = {role: texts[column] for role, column in columns.items()}, np.array(line_list)
     values = _numbers(cells[measure], lines, measure)
+    if measure == "loss" and words_of(name := header[columns["loss"]]) != "loss" and values.min() < 0:
+        raise InputError(
+            f"line {lines[values.argmin()]}: a negative {name} may be −reward or 1 − reward; give a column reward"
+        )
     labels, places = _labels(cells["arm"], lines, n_arms)
     arms, rewards = np.array([places[cell] for cell in cells["arm"]]), values if measure == "reward" else 1 - values
     chances = _numbers(cells["probability"], lines, "probability") if any(cells.get("probability", ())) else None
     if chances is not None and len(bad := np.flatnonzero((chances < 0) | (chances > 1))):
         raise InputError(f"line {lines[bad[0]]}: the probability {chances[bad[0]]:g} is not in [0, 1]")
-    is_counted = "round" in cells and number(cells["round"][0]) is not None  # A column t may hold times.
-    rounds = _numbers(cells["round"], lines, "round") if is_counted else None
-    rounds = None if rounds is None or (rounds % 1).any() or rounds.min() > MAX_ROWS else rounds
+    clock = clock_of([(header[column], texts[column]) for column in clocks], lines)
 
     by_run: dict[str, list[int]] = {}
     for row_number, name in enumerate(cells.get("run") or [""] * len(lines)):
@@ -209,11 +224,13 @@ def _read(text: str, n_arms: int | None) -> Log:
             raise InputError(f"line {lines[row_number]}: the run is missing")
         by_run.setdefault(name, []).append(row_number)
     # One count over the whole file numbers the rows, and not the rounds of a run.
-    rounds = None if rounds is not None and len(by_run) > 1 and len(set(rounds.tolist())) == len(rounds) else rounds
+    if clock and clock.role == "round" and len(by_run) > 1 and len(np.unique(clock.readings)) == len(lines):
+        by_run = {name: clock.order(np.array(members)).tolist() for name, members in by_run.items()}
+        clock = None
     runs = [
         LoggedRun(name, arms[part], rewards[part], None if chances is None else chances[part], lines[part])
         for name, members in by_run.items()
-        for part in _in_order(np.array(members), rounds, lines)
+        for part in _in_order(np.array(members), clock)
     ]
     shown = ", ".join(label[:20] for label in labels[:8]) + ", …" * (len(labels) > 8)
     reading = f"The log was read as {len(lines):,} rounds in {len(runs):,} run{'s' * (len(runs) > 1)}"

@@ -1,7 +1,7 @@
 import io
 import json
 import pickle
-from pathlib import Path
+import tracemalloc
 
 import numpy as np
 import pytest
@@ -9,6 +9,8 @@ import pytest
 import bandit_bounds
 from bandit_bounds.bandits import loss_table
 from bandit_bounds.core.errors import InputError
+from bandit_bounds.core.table_files import table_file
+from bandit_bounds.reading.table import text_table
 
 LOSSES = [[0, 0.5], [0.25, 1], [1, 0.125]]
 
@@ -37,7 +39,16 @@ FORMS = {
     "dates last": "a,b,date\n0,0.5,2024-01-01\n0.25,1,2024-01-02\n1,0.125,2024-01-03\n",
     "notes": "a,b,Notes\n0,0.5,\n0.25,1,checked\n1,0.125\n",
     "notes from the start": "t,a,b,comment\n1,0,0.5,new\n2,0.25,1,\n3,1,0.125,\n",
-    "arms named as times": "day,night\n0,0.5\n0.25,1\n1,0.125\n",
+    "one seed": "a,b,seed\n0,0.5,1\n0.25,1,1\n1,0.125,1\n",
+    "one run": "run,a,b\n0,0,0.5\n0,0.25,1\n0,1,0.125\n",
+    "a seed for each round": "round,seed,a,b\n1,0,0,0.5\n2,1,0.25,1\n3,0,1,0.125\n",
+    "the best arm by name": "a,b,best_arm\n0,0.5,a\n0.25,1,a\n1,0.125,b\n",
+    "last round first": "round,a,b\n3,1,0.125\n2,0.25,1\n1,0,0.5\n",
+    "shuffled rounds": "a,b,Trial\n0.25,1,20\n1,0.125,100\n0,0.5,3\n",
+    "newest date first": "Date,a,b\n01/02/2024,1,0.125\n31/01/2024,0.25,1\n30/01/2024,0,0.5\n",
+    "rounds before dates": "date,t,a,b\n2024-01-02,2,0.25,1\n2024-01-02,3,1,0.125\n2024-01-01,1,0,0.5\n",
+    "means beside round": "round,0.1,0.25\n1,0,0.5\n2,0.25,1\n3,1,0.125\n",
+    "means from pandas": ",0.1,0.25\n0,0,0.5\n1,0.25,1\n2,1,0.125\n",
     "Markdown": "| a | b |\n|---|---|\n| 0 | 0.5 |\n| 0.25 | 1 |\n| 1 | 0.125 |\n",
     "old Mac": "0,0.5\r0.25,1\r1,0.125\r",
     "npy": npy(LOSSES),
@@ -80,7 +91,8 @@ def test_every_usual_form_gives_the_same_table(read, form):
 
 
 def test_zeros_and_ones_are_losses_and_not_labels(read):
-    assert read("0,1\n1,0\n") == [[0, 1], [1, 0]]
+    for text in ("a,b\n0,1\n1,0\n", "0.0,1.0\n1,0\n", "[[0, 1], [1, 0]]"):
+        assert read(text) == [[0, 1], [1, 0]]
     assert read("0,1\n") == [[0, 1]]
 
 
@@ -94,6 +106,7 @@ def test_zeros_and_ones_are_losses_and_not_labels(read):
         ("nan,nan\n1,0\n", "line 1, column 1: nan is not a loss"),
         ("0.5,O.5\n1,0\n", "line 1, column 2: 'O.5' is not a number"),
         ("O.5,0.5\n1,0\n", "line 1, column 1: 'O.5' is not a number"),
+        ("0.5,,1\n1,,0\n", "line 1, column 2: the cell is empty"),
         ("0.5,1,1\n1,,0\n", "line 2, column 2: the cell is empty"),
         ("a,b\n0.5,1\n1,0\nTotal,1\n", "line 4, column 1: 'Total' is not a number"),
         ("0,1\n0.3,0.6\n", "could be a header or the first round's losses"),
@@ -152,6 +165,19 @@ def test_a_long_table_is_read_whole_up_to_the_limit(read, monkeypatch):
         ("x,y,z\n,0.3,1\n,0.6,0\n", "column 1 is headed 'x' but is empty"),
         ("0.3,\n0.6,\n", "column 2 is empty"),
         (",y,z\n0.5,0.3,1\n0.1,0.6,0\n", "column 1 has no heading"),
+        ("a,b,seed\n0,1,0\n1,0,0\n1,1,1\n0,0,1\n", "'seed' shows several runs"),
+        ("run,a,b\n0,0,1\n1,1,0\n0,1,1\n", "'run' shows several runs"),
+        ("a,b,best_arm\n0,1,0\n1,0,1\n0,1,0\n", "headed 'best_arm' but could be an arm"),
+        ("day,night\n0,0.5\n0.25,1\n1,0.125\n", "headed 'day' but could be an arm"),
+        ("0.1,0.25,0.5\n0,0,1\n1,0,1\n0,1,0\n", "line 1 could be a header"),
+        ("0.1,0.5\n" + "0.13579,0.48642\n0.08642,0.53197\n" * 5, "line 1 could be a header"),
+        ("0,1\n1,0\n1,1\n", "line 1 could be a header"),
+        ("0.1,0.9\n0.2,0.5\n0.15,0.7\n", "line 3 is the mean of the other rows"),
+        ("a,b\n1,0\n0,1\n0,1\n0.33,0.67\n", "line 5 is the mean of the other rows"),
+        (",a,b\n2,0,1\n0,1,0\n1,1,1\n", "line 3: the column 'index' goes back"),
+        ("date,a,b\n2024-01-02,0,1\n2024-01-02,1,0\n2024-01-01,1,1\n", "line 4: the column 'date' goes back"),
+        ("date,a,b\n01/02/2024,0,1\n02/01/2024,1,0\n", "does not settle the order"),
+        ("0.5," * 11 + "1\n", "more columns than rows.*add K=12"),
         ("NA,NA\n0.3,1\n", "line 1 looks like a round"),
         ("day,a,b\nMon,NA,NA\nTue,0.3,1\nWed,0,1\n", "line 2 looks like a round"),
         ("a,b\n1/2,1/4\n0.3,1\n", "line 2 looks like a round"),
@@ -198,9 +224,43 @@ def test_values_needs_a_table(cli):
     assert "values= goes with table=" in cli("simulate uniform losses=0,1 T=2 values=rewards --exact").err
 
 
-def test_an_unlabelled_row_of_means_is_pointed_out(cli):
-    Path("table.csv").write_text("0.1,0.9\n0.2,0.5\n0.15,0.7\n")
-    assert "mean of the others" in cli("simulate uniform table=table.csv --exact --json").json["notes"][0]
+def test_what_a_refusal_asks_for_settles_the_table(read, cli):
+    assert read("a,b\n0.5,0\n0,1\n1,0\n") == [[0.5, 0], [0, 1], [1, 0]]
+    assert read("round,a,b\n1,1,0\n2,0,1\n3,0.5,0.5\n") == [[1, 0], [0, 1], [0.5, 0.5]]
+    np.save("wide.npy", [[0] + [1] * 11])
+    assert cli("simulate uniform table=wide.npy K=12 --exact --json").json["regret"]["value"] == pytest.approx(11 / 12)
+
+
+def test_rare_losses_do_not_make_the_last_row_a_mean(read):
+    assert len(read("1,1\n" + "0,0\n" * 2000)) == 2001
+
+
+@pytest.mark.parametrize(
+    "content", [b"0.5," * 2_999_999 + b"1", npy(np.zeros((1, 3_000_000), bool))], ids=["text", "npy"]
+)
+def test_three_million_arms_are_refused(read, content):
+    with pytest.raises(InputError, match="100,000"):
+        read(content)
+
+
+def test_memory_grows_with_the_numbers_and_not_with_the_lines():
+    def peak(n_rounds):
+        text = "1,0\n0,1\n" * (n_rounds // 2)
+        tracemalloc.start()
+        try:
+            text_table(text, "loss")
+            return tracemalloc.get_traced_memory()[1]
+        finally:
+            tracemalloc.stop()
+
+    # The two numbers of a round take 16 bytes, and a line kept as a string over 50.
+    assert peak(25_000) - peak(5_000) < 40 * 20_000
+
+
+def test_a_table_that_memory_cannot_hold_is_refused(read, monkeypatch):
+    monkeypatch.setattr(loss_table, "text_table", lambda *_: np.empty(2**58))
+    with pytest.raises(InputError, match="does not fit in the memory"):
+        read("1,0\n")
 
 
 @pytest.fixture
@@ -228,6 +288,13 @@ def test_python_passes_an_array_or_a_path(regret_on, tmp_path):
 def test_a_bad_array_is_refused(regret_on, table, message):
     with pytest.raises(InputError, match=message):
         regret_on(table)
+
+
+def test_a_data_frame_keeps_its_order_unless_it_names_its_rounds(tmp_path, monkeypatch):
+    frame = pytest.importorskip("pandas").DataFrame(LOSSES)[::-1]
+    monkeypatch.setenv("BANDIT_BOUNDS_CACHE", str(tmp_path))
+    for table, losses in ((frame, LOSSES[::-1]), (frame.rename_axis("round"), LOSSES)):
+        assert loss_table.read_loss_table(str(table_file(table))).losses.tolist() == losses
 
 
 def test_a_data_frame_is_read_with_its_labels(regret_on):

@@ -158,7 +158,7 @@ def test_an_undecided_check_shows_the_asymptotic_interval():
 def test_a_witness_runs_no_python_unless_the_file_is_named_again(cli):
     shutil.copy(EXAMPLE, "mine.py")
     assert cli("check 'E[regret] <= 2' policy=mine.py:Exp3 rewards=0,1 T=20 --witness w.json").status == 1
-    assert json.loads(Path("w.json").read_text())["format"] == 2
+    assert json.loads(Path("w.json").read_text())["format"] == 3
     Path("mine.py").write_text(EXAMPLE.read_text() + "\nopen('ran', 'w').close()\n")
     refusal = cli("replay w.json")
     assert (refusal.status, Path("ran").exists()) == (2, False)

@@ -52,7 +52,7 @@ def test_a_witness_carries_its_formula_and_its_file(cli, name, content, line):
 
 def test_check_saves_a_witness_on_request(cli):
     assert cli("check bayes-ts.bound K=3 T=2 --variant printed --exact --witness w.json").status == 1
-    assert json.loads(Path("w.json").read_text()) == FORMAT_1
+    assert json.loads(Path("w.json").read_text()) == FORMAT_1 | {"format": 3}
 
 
 @pytest.mark.parametrize(
@@ -62,7 +62,7 @@ def test_check_saves_a_witness_on_request(cli):
         ("[" * 100_000, "nested"),
         ("[]", "JSON object"),
         ('{"witness": null}', "holds no witness"),
-        (json.dumps(FORMAT_1 | {"format": 3}), "format 3"),
+        (json.dumps(FORMAT_1 | {"format": 4}), "format 4"),
         (json.dumps(FORMAT_1 | {"format": 2, "binary_files": {"table": "?"}}), "base64"),
         (json.dumps(FORMAT_1 | {"seed": "one"}), "'seed' is missing or has the wrong type"),
         (json.dumps(FORMAT_1 | {"settings": {"K": 3}}), "'settings'"),
@@ -99,14 +99,53 @@ def test_a_witness_of_any_table_replays_without_it(tmp_path, monkeypatch, form):
     assert replayed.notes == checked.notes
 
 
-@pytest.mark.parametrize(
-    ("text", "is_doubtful"),
-    [("a,b\n0.25,1\n", False), ("reward_a,reward_b\n0.25,1\n", True), ("a,b,c\n0.25,1,\n", True)],
-)
-def test_a_format_1_table_keeps_the_reading_that_it_was_saved_with(cli, text, is_doubtful):
-    stored = {"claim": "tsallis.thm1.adversarial", "variant": None, "formula": "0.1"}
-    stored |= {"settings": {"table": "gone.csv"}, "files": {"table": text}}
+def witness_with(text, version, **settings):
+    stored = {"format": version, "claim": "tsallis.thm1.adversarial", "variant": None, "formula": "0.001"}
+    stored |= {"settings": {"table": "gone.csv", **settings}, "files": {"table": text}}
     Path("witness.json").write_text(json.dumps(FORMAT_1 | stored))
-    replayed = cli("replay witness.json --json").json
-    assert (replayed["verdict"], replayed["measured"]["value"]) == ("violated", pytest.approx(0.375))
-    assert any("`check` refuses it" in note for note in replayed["notes"]) == is_doubtful
+
+
+# Each with the numbers that release 7b37511 took from it.
+OLD_TABLES = {
+    "a,b\n0.25,1\n": [[0.25, 1]],
+    "a,b,c\n0.25,1,\n": [[0.25, 1]],
+    "a,b,seed\n0.5,1,0\n1,0.5,0\n": [[0.5, 1, 0], [1, 0.5, 0]],
+    "round,a,b\n3,0,1\n2,0,0.5\n1,1,0\n": [[0, 1], [0, 0.5], [1, 0]],
+    "0.1,0.25,0.5\n0,0,1\n0,1,0\n": [[0.1, 0.25, 0.5], [0, 0, 1], [0, 1, 0]],
+    "0,1\n0,1\n1,0\n": [[0, 1], [0, 1], [1, 0]],
+    "0,1\n0.0,1.0\n0.5,0.0\n": [[0, 1], [0.5, 0]],
+    "Title\ntime;a;day;notes\n0,1;0;1\n0,2;0,5;0;odd\n": [[0, 1], [0.5, 0]],
+    "0" + ",1" * 11: [[0] + [1] * 11],
+}
+
+
+@pytest.mark.parametrize("version", [1, 2])
+@pytest.mark.parametrize("text", OLD_TABLES)
+def test_an_old_witness_replays_on_the_numbers_that_it_was_made_with(cli, text, version):
+    settings = {"values": "rewards"} if version == 2 else {}
+    witness_with(text, version, **settings)
+    np.save("table.npy", numbers := np.array(OLD_TABLES[text]))
+    checked = bandit_bounds.check(
+        "tsallis.thm1.adversarial", table="table.npy", K=numbers.shape[1], bound="0.001", exact=True, **settings
+    )
+    replayed = bandit_bounds.replay("witness.json")
+    assert (replayed.verdict, replayed.measured) == (checked.verdict, checked.measured)
+    assert replayed.settings == {"table": "gone.csv", **settings}
+    is_read_otherwise = text not in ("a,b\n0.25,1\n", "0,1\n0.0,1.0\n0.5,0.0\n")
+    assert any("as it was when the witness was saved" in note for note in replayed.notes) == is_read_otherwise
+
+
+@pytest.mark.parametrize(
+    ("text", "version", "regret"),
+    [
+        ("reward_a,reward_b\n0.25,1\n", 1, 0.375),
+        ("a,b,seed\n0.25,1,0\n", 2, 1.25 / 3),
+        ("a,b,seed\n0.25,1,0\n", 3, 0.375),
+    ],
+)
+def test_the_format_says_how_a_table_is_read_whether_held_or_at_its_path(cli, text, version, regret):
+    witness_with(text, version)
+    assert bandit_bounds.replay("witness.json").measured.value == pytest.approx(regret)
+    Path("gone.csv").write_text(text)
+    Path("witness.json").write_text(json.dumps(json.loads(Path("witness.json").read_text()) | {"files": {}}))
+    assert bandit_bounds.replay("witness.json").measured.value == pytest.approx(regret)

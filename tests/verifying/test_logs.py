@@ -106,6 +106,14 @@ ROWS = list(zip(ARMS, REWARDS, strict=True))
         "t\taction\tloss\n4\t3\t0\n3\t2\t0.5\n2\t3\t1\n1\t1\t0\n",
         "time,variant,clicked\n10:00,a,TRUE\n10:01,c,no\n10:02,b,50%\n10:03,c,yes\n",
         "| arm | reward |\n|---|---|\n| 101 | 1 |\n| 307 | 0 |\n| 205 | .5 |\n| 307 | 1 |\n",
+        "action,cost\n0,0\n2,1\n1,0.5\n2,0\n",
+        "arm,reward\na,1\nz\u00e9,0\nb,0.5\nze\u0301,1\n",
+        "trial,arm,reward\n4,2,1\n3,1,0.5\n2,2,0\n1,0,1\n",
+        "trial,t,arm,reward\n7,1,0,1\n7,3,1,0.5\n7,2,2,0\n7,4,2,1\n",
+        "run,step,arm,reward\na,4,2,1\na,3,1,0.5\na,2,2,0\na,1,0,1\n",
+        "timestamp,arm,reward\n1700000009,2,1\n1700000007,1,0.5\n1700000002,2,0\n1700000001,0,1\n",
+        "t,arm,reward\n2024-01-02T00:00Z,2,1\n2024-01-02T00:30+01:00,1,0.5\n2024-01-01T09:00Z,2,0\n2023-12-31,0,1\n",
+        "date,time,arm,reward\n1/2/24,1:00 PM,2,1\n1/2/24,11:00 AM,1,0.5\n1/2/24,9:30 AM,2,0\n1/2/24,9:00 AM,0,1\n",
         "arm,reward\n0,1\n2,0\narm,reward\n1,0.5\n2,1\n",
         "\n".join(json.dumps({"reward": reward, "arm": arm}) for arm, reward in ROWS),
         json.dumps([{"arm": arm, "reward": reward} for arm, reward in ROWS], indent=1),
@@ -125,6 +133,17 @@ def test_runs_may_be_interleaved_or_follow_one_another(tmp_path, text):
     assert [run.arms.tolist() for run in read_log(str(tmp_path / "log")).runs] == [[0, 1], [1, 0]]
 
 
+@pytest.mark.parametrize(("n_arms", "arms"), [(3, [0, 1, 2]), (4, [0, 1, 3])])
+def test_the_number_of_arms_settles_a_number_that_is_skipped(tmp_path, n_arms, arms):
+    (tmp_path / "log").write_text("arm,reward\n1,1\n2,0\n4,1\n")
+    assert read_log(str(tmp_path / "log"), n_arms).runs[0].arms.tolist() == arms
+
+
+def test_one_count_over_several_runs_orders_each(tmp_path):
+    (tmp_path / "log").write_text("t,run,arm,reward\n4,b,0,0\n3,a,1,1\n2,b,1,0\n1,a,0,1\n")
+    assert {run.name: run.arms.tolist() for run in read_log(str(tmp_path / "log")).runs} == {"a": [0, 1], "b": [1, 0]}
+
+
 @pytest.mark.parametrize(
     ("text", "message"),
     [
@@ -140,6 +159,17 @@ def test_runs_may_be_interleaved_or_follow_one_another(tmp_path, text):
         ("arm,reward\n0,1\n0,0\n", "one arm only"),
         ("t,arm,reward\n1,0,1\n3,1,0\n", "round 3 follows round 1"),
         ("t,arm,reward\n501,0,1\n502,1,0\n", "starts in round 501"),
+        ("arm,reward\n1,1\n2,0\n4,1\n", "no row has arm 3; give K=3 if there is no such arm, or K=4"),
+        ("arm,reward\nred,1\nblue,0\nred,0\nre\u200bd,1\n", "line 5: the arm"),
+        ("arm,reward\nred,1\nblue,0\nred,0\n<b>red</b>,1\n", "line 5: the arm"),
+        ("time,arm,reward\n23:58,0,1\n23:59,1,0\n00:01,1,0\n", "line 4: the column 'time' goes back"),
+        ("timestamp,arm,reward\n9,0,1\n9,1,0\n8,1,0\n", "does not settle the order"),
+        ("timestamp,arm,reward\n9,0,1\n,1,0\n", "line 3: the time '' is not a number"),
+        (",arm,reward\n0,0,1\n1,1,0\n0,1,0\n1,0,0\n", "line 4: the column 'index' goes back"),
+        ("trial,arm,reward\n1,0,1\n1,1,0\n1,1,0\n", "lines 2 and 3 are both trial 1"),
+        ("action,cost\n1,0\n2,-1\n", "line 3: a negative cost"),
+        ("1:0:0.5 | a b\n2:-1:0.5 | a c\n", "Vowpal Wabbit"),
+        ('{"_label_cost": 0, "_label_Action": 1}', "Vowpal Wabbit"),
         ("action,choice,reward\n0,1,1\n", "could each be the arm"),
         ("arm,reward,probability\n0,1,0.5\n1,1,50\n", "line 3: the probability 50"),
         ('{"arm": 0, "reward": 1}\n{"arm": ', "a log in JSON"),
