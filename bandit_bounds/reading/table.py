@@ -139,8 +139,8 @@ def text_table(text: str, kind: str) -> Table:
     numbers = np.frombuffer(values).reshape(len(lines), -1)
     aside = {column: np.concatenate(labels.pop(column)) for column in list(labels) if roles[column] != "blank"}
     clock = clock_of([(names[column], cells) for column, cells in aside.items()], np.asarray(lines))
-    for column, cells in aside.items():
-        if roles[column] == "run" and not (clock and clock.role == "round") and 1 < len(set(cells)) < len(cells):
+    for column, runs in aside.items():
+        if roles[column] == "run" and not (clock and clock.role == "round") and 1 < len(set(runs)) < len(runs):
             raise InputError(f"the column {names[column][:40]!r} shows several runs; keep one, or delete the column")
     reading = f", from line {lines[0]}, column {arms[0] + 1}"
     if clock and (np.diff(order := clock.order(np.arange(len(lines)))) < 0).any():

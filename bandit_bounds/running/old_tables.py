@@ -29,7 +29,7 @@ def stored_numbers(content: bytes) -> Floats:
     width = len(top[0].cells) if top else 1
     padded = ([*cells, *[""] * width][:width] for _, cells in itertools.chain(top, rows))
     numbers = np.fromiter((number(cell) for cells in padded for cell in cells), float).reshape(-1, width)
-    is_arm = ((numbers >= 0) & (numbers <= 1)).all(axis=0)
+    is_arm = np.array(((numbers >= 0) & (numbers <= 1)).all(axis=0))
     for column in range(width - 1):
         is_named_index = len(header) == width and header[column].lower() in _INDEX_NAMES
         is_text = np.isnan(numbers[:, column]).all() and (len(top) > 1 or not top[0].cells[column])

@@ -86,7 +86,8 @@ class SavedWitness:
         except InputError:
             return []  # Executing the case names the fault.
         try:
-            if np.array_equal(read_loss_table(path, values).losses, 1 - numbers if values == "rewards" else numbers):
+            losses = read_loss_table(path, values, numbers.shape[1] if "K" in settings else None).losses
+            if np.array_equal(losses, 1 - numbers if values == "rewards" else numbers):
                 return []
             difference = "takes other rows or columns from it, or another order"
         except InputError as error:
@@ -104,8 +105,10 @@ class SavedWitness:
                 suffix = re.sub(r"[^\w.]", "", Path(settings[name]).suffix)[:10]
                 settings[name] = str(Path(folder, f"{number}{suffix}"))
                 Path(settings[name]).write_bytes(content)
-            is_old_table = self.document["format"] < 3 and "table" in settings
-            notes = self._migrate_table(settings, folder) if is_old_table else []
+            is_a_table = (
+                "table" in settings and getattr(claim.variables.get("table"), "domain", None) is read_loss_table
+            )
+            notes = self._migrate_table(settings, folder) if is_a_table and self.document["format"] < 3 else []
             result = execute(claim, replace(case, settings=settings), self.seed, mapper)
         if settings == case.settings:
             return result

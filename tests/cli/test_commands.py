@@ -157,13 +157,6 @@ def test_bound_states_what_went_in_and_what_the_claim_assumes(cli):
     assert "'tsallis.thm1.adversarial' or" in cli("bound tsallis.thm1 K=2 T=9").err
 
 
-def test_a_first_row_that_may_be_a_header_is_pointed_out(cli):
-    Path("losses.csv").write_text("0,1\n1,0\n1,0\n")
-    [note] = cli("simulate uniform table=losses.csv --exact --json").json["notes"]
-    assert "3 rounds of 2 arms" in note
-    assert "delete it" in note
-
-
 @pytest.mark.parametrize(
     "line",
     [

@@ -114,7 +114,7 @@ OLD_TABLES = {
     "0.1,0.25,0.5\n0,0,1\n0,1,0\n": [[0.1, 0.25, 0.5], [0, 0, 1], [0, 1, 0]],
     "0,1\n0,1\n1,0\n": [[0, 1], [0, 1], [1, 0]],
     "0,1\n0.0,1.0\n0.5,0.0\n": [[0, 1], [0.5, 0]],
-    "Title\ntime;a;day;notes\n0,1;0;1\n0,2;0,5;0;odd\n": [[0, 1], [0.5, 0]],
+    "Title\ntime;a;day;notes\n0,1;0;1;new\n0,2;0,5;0;odd\n": [[0, 1], [0.5, 0]],
     "0" + ",1" * 11: [[0] + [1] * 11],
 }
 
@@ -133,6 +133,14 @@ def test_an_old_witness_replays_on_the_numbers_that_it_was_made_with(cli, text, 
     assert replayed.settings == {"table": "gone.csv", **settings}
     is_read_otherwise = text not in ("a,b\n0.25,1\n", "0,1\n0.0,1.0\n0.5,0.0\n")
     assert any("as it was when the witness was saved" in note for note in replayed.notes) == is_read_otherwise
+
+
+def test_an_old_witness_of_a_typed_statement_keeps_its_table_too(cli):
+    witness_with("a,b,seed\n0.25,1,0\n", 2, policy="uniform")
+    typed = json.loads(Path("witness.json").read_text()) | {"claim": "E[regret] <= 0.4", "formula": None}
+    Path("witness.json").write_text(json.dumps(typed))
+    replayed = bandit_bounds.replay("witness.json")
+    assert (replayed.verdict, replayed.measured.value) == ("violated", pytest.approx(1.25 / 3))
 
 
 @pytest.mark.parametrize(

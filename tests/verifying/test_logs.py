@@ -85,6 +85,13 @@ def test_another_setting_is_found_fitted_and_placed_on_its_line(judge, build, de
     assert "--log" in finding.declare
 
 
+def test_a_correct_log_conforms_with_its_newest_row_first_and_a_number_skipped(judge, tmp_path):
+    rows = enumerate(played(PLANTED["Ucb1"], 1, 300))
+    lines = [f"{1_700_000_000 + 7 * t},{(1, 2, 4)[arm]},{reward}" for t, (_, arm, reward, _) in rows]
+    (tmp_path / "log.csv").write_text("\n".join(["timestamp,arm,reward", *lines[::-1]]))
+    assert bandit_bounds.verify(None, "ucb1", K=3, log=tmp_path / "log.csv").status == "conforms"
+
+
 def test_a_fault_late_in_a_long_log_is_found(judge):
     rows = played(PLANTED["Thompson"], 1, 2600) + [(0, 0, 0, None)] * 60
     [finding] = judge(rows, "thompson").findings
@@ -113,7 +120,7 @@ ROWS = list(zip(ARMS, REWARDS, strict=True))
         "run,step,arm,reward\na,4,2,1\na,3,1,0.5\na,2,2,0\na,1,0,1\n",
         "timestamp,arm,reward\n1700000009,2,1\n1700000007,1,0.5\n1700000002,2,0\n1700000001,0,1\n",
         "t,arm,reward\n2024-01-02T00:00Z,2,1\n2024-01-02T00:30+01:00,1,0.5\n2024-01-01T09:00Z,2,0\n2023-12-31,0,1\n",
-        "date,time,arm,reward\n1/2/24,1:00 PM,2,1\n1/2/24,11:00 AM,1,0.5\n1/2/24,9:30 AM,2,0\n1/2/24,9:00 AM,0,1\n",
+        "date,time,arm,reward\n1/2/24,1:00 PM,2,1\n1/2/24,11:00 AM,1,0.5\n1/2/24,9:30 AM,2,0\n1/1/24,9:45 AM,0,1\n",
         "arm,reward\n0,1\n2,0\narm,reward\n1,0.5\n2,1\n",
         "\n".join(json.dumps({"reward": reward, "arm": arm}) for arm, reward in ROWS),
         json.dumps([{"arm": arm, "reward": reward} for arm, reward in ROWS], indent=1),
