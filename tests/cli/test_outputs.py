@@ -25,8 +25,8 @@ class First:
     def update(self, arm, reward): pass
 """
 INPUTS = {
-    "t.csv": "0,1\n0,1\n1,1\n",
-    "u.csv": "0,1\n1,0\n1,1\n",
+    "t.csv": "a,b\n0,1\n0,1\n1,1\n",
+    "u.csv": "a,b\n0,1\n1,0\n1,1\n",
     "m.json": '{"prior": [0.5, 0.5], "means": [[0.9, 0.1], [0.1, 0.9]]}',
     "p.py": POLICY,
     "neighbour_of_q.py": POLICY,
