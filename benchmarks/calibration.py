@@ -1,6 +1,6 @@
 """How often a verdict is wrong when the true mean lies exactly on the bound, at error rates loose enough to count.
 
-Each trial looks at its sample at the product's own sizes, and stops as the product does. With the mean on the bound,
+Each trial samples and stops by the product's own code. With the mean on the bound,
 a `holds` and a `violated` are both counted as errors: each would be one for a mean a hair to the other side.
 """
 
@@ -14,9 +14,13 @@ from bandit_bounds import simulate
 from bandit_bounds.bandits.environments import Bernoulli
 from bandit_bounds.bandits.tsallis.policy import TsallisInf
 from bandit_bounds.bandits.tsallis.rates import IW_RATE
+from bandit_bounds.core.case import Case
+from bandit_bounds.core.claim import Claim
+from bandit_bounds.core.quantity import Quantity, Sampled
 from bandit_bounds.core.sampler import Sampler
-from bandit_bounds.core.verdict import Comparison, Relation, judge
-from bandit_bounds.evidence.sampling import Sample, looks
+from bandit_bounds.core.trial import prepare
+from bandit_bounds.core.verdict import judge
+from bandit_bounds.evidence.sampling import compare_mean
 
 BUDGET = 1024
 RATES = (0.05, 0.01)
@@ -28,6 +32,11 @@ def two_point(low, high, chance, key, first_run, n_runs):
 
 def skewed(key, first_run, n_runs):
     return np.round(np.random.default_rng([key, first_run]).beta(0.2, 5, n_runs) * 2**20) / 2**20
+
+
+def finals(draw, *runs):
+    values = draw(*runs)
+    return values[:, -1:] if values.ndim > 1 else values
 
 
 def laws():
@@ -43,23 +52,22 @@ def laws():
     }
 
 
-def verdict(sampler, mean, rate, seed):
-    sample = Sample(sampler, seed, error_probability=rate)
-    for runs in looks(BUDGET, sampler.block):
-        sample.extend_to(runs)
-        found = judge(Comparison(sample.estimate(), mean, sample.evidence), Relation.AT_MOST)
-        if found != "inconclusive":
-            break
-    return found
+def verdict(sampler, mean, rate, asymptotic, seed):
+    claim = Claim("toy", "", Quantity("m", simulation=lambda: Sampled(sampler))() <= mean)
+    trial = prepare(claim, Case(budget=BUDGET, asymptotic=asymptotic), seed)
+    return judge(compare_mean(trial, sampler, mean, rate), claim.relation)
 
 
 def row(seeds, name):
     draw, mean, high = laws()[name]
     cells = []
-    for top in (high, np.inf):  # With no range, the interval is a normal one.
+    for asymptotic in (False, True):
         for rate in RATES:
-            sampler = Sampler(draw=draw, label=name, seconds_per_run=0, low=0, high=top)
-            found = [verdict(sampler, mean, rate, seed) for seed in range(seeds)]
+            # So long a horizon that `asymptotic` takes a normal interval, and so costly that it stops at its word.
+            sampler = Sampler(
+                draw=partial(finals, draw), label=name, seconds_per_run=1, low=0, high=high, checkpoints=(10**7,)
+            )
+            found = [verdict(sampler, mean, rate, asymptotic, seed) for seed in range(seeds)]
             cells.append(f"{found.count('holds') / seeds:.2%} / {found.count('violated') / seeds:.2%}")
     return f"| {name} | {' | '.join(cells)} |"
 
@@ -67,7 +75,7 @@ def row(seeds, name):
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--seeds", type=int, default=2000)
-    headings = [f"{kind}, {rate:.0%}" for kind in ("finite-sample", "asymptotic") for rate in RATES]
+    headings = [f"{kind}, {rate:.0%}" for kind in ("by default", "`--asymptotic`") for rate in RATES]
     print(f"Wrong `holds` / wrong `violated`, with up to {BUDGET:,} runs\n")
     print(f"| regret | {' | '.join(headings)} |\n{'|---' * 5}|")
     with ProcessPoolExecutor() as pool:

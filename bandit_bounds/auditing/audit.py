@@ -171,6 +171,7 @@ def audit(
     *words: str,
     variant: str | None = None,
     bound: str | None = None,
+    asymptotic: bool = False,
     seed: int = DEFAULT_SEED,
     jobs: int | None = None,
     out: str | Path = "reports",
@@ -191,7 +192,9 @@ def audit(
             f"{claim.id} can be tested only by a proxy, which neither supports nor refutes it; use `check`"
         )
     with threads(jobs) as mapper:
-        trial = prepare(claim, known.new_case(claim, {}, variant=variant, formula=bound), seed, mapper)
+        trial = prepare(
+            claim, known.new_case(claim, {}, variant=variant, formula=bound, asymptotic=asymptotic), seed, mapper
+        )
         fixed = trial.typed(settings)
         scans = [Scan(ledger, trial) for ledger in ledgers]
         if dip := deepest_dip(scans[0].account, claim.families) if scans else None:
@@ -221,7 +224,7 @@ def audit(
         conditional_on=ledgers[0].conditional_on if ledgers else (),
         blame=blame(scans[0], seed) if scans and status is Status.UNSUPPORTED else None,
         constants=_constants_fed_back(trial, known),
-        notes=trial.cautions,
+        notes=tuple(trial.notes),
         provenance="typed" if bound else str(trial.variant.provenance),
         replay=replay_command(fixed.case, seed, command="audit"),
         heading=heading_of(claim, trial.case),

@@ -10,8 +10,8 @@ from bandit_bounds.core.domain import Domain
 from bandit_bounds.core.errors import InputError
 from bandit_bounds.core.expression import Expression, node, symbol, symbols_in, walk
 from bandit_bounds.core.formula.clauses import Clause, clauses_of, infinity_sign, is_letter, sides_of, variables_in
-from bandit_bounds.core.formula.parser import read
-from bandit_bounds.core.formula.tokens import MAX_CHARACTERS, UnknownNameError
+from bandit_bounds.core.formula.parser import parse
+from bandit_bounds.core.formula.tokens import MAX_CHARACTERS, UnknownNameError, require_distinct_letters
 from bandit_bounds.core.notation import to_text
 from bandit_bounds.evidence.prover.formulas import fraction
 from bandit_bounds.evidence.prover.ranges import NoEnclosureError, can_enclose, enclose
@@ -70,9 +70,7 @@ class _Region:
     notes: list[str] = field(default_factory=list)
 
     def formula(self, text: str) -> Expression:
-        reading = read(text, self.names)
-        self.notes += reading.cautions
-        return reading.tree
+        return parse(text, self.names)
 
     def add(self, clause: Clause) -> None:
         self.notes += filter(None, [clause.note])
@@ -110,6 +108,7 @@ class _Region:
 def _statement(inequality: str, region: _Region) -> Expression:
     if len(inequality) > 2 * MAX_CHARACTERS:
         raise InputError(f"a side of the inequality is longer than {MAX_CHARACTERS:,} characters")
+    require_distinct_letters(inequality)
     sides, signs = sides_of(inequality)
     if len(signs) != 1 or signs[0] not in "≤<≥>":
         raise InputError("the inequality needs exactly one of <=, >=, < and >")

@@ -12,7 +12,7 @@ from bandit_bounds.core.result import Result
 from bandit_bounds.core.trial import Trial
 from bandit_bounds.core.verdict import Verdict
 from bandit_bounds.evidence import minimax
-from bandit_bounds.evidence.families import families_of
+from bandit_bounds.evidence.families import asks_for_some_instance, families_of
 from bandit_bounds.evidence.hunting import Candidate, hunt, screen
 from bandit_bounds.evidence.methods import method_of, methods_of
 from bandit_bounds.running.execute import execute
@@ -51,6 +51,15 @@ def _confirm_candidate(trial: Trial, candidate: Candidate) -> Result | None:
 
 def _is_refutation(result: Result | None) -> bool:
     return result is not None and result.verdict is Verdict.VIOLATED
+
+
+def _as_an_example(hardest: Result | None) -> Result | None:
+    """Of a lower bound, which no single instance can break."""
+    if hardest is None:
+        return None
+    note = "A lower bound asks only that some instance reach it. To hold one instance to it, give its means."
+    verdict = Verdict.INCONCLUSIVE if _is_refutation(hardest) else hardest.verdict
+    return replace(hardest, verdict=verdict, witness=None, notes=(note, *hardest.notes))
 
 
 def _smaller(candidate: Candidate, fixed: Mapping[str, str]) -> Iterator[dict[str, float]]:
@@ -108,6 +117,13 @@ def attack(trial: Trial, suspect: Mapping[str, float] | None = None) -> Attack:
                 break
     families = families_of(trial)
     candidates = hunt(trial, families)
+    searched = (
+        f"{len(families)} {'families' if families[1:] else 'family'} of instances"
+        if families
+        else "the claim's own cases"
+    )
+    if asks_for_some_instance(trial) and not any(map(_is_refutation, results)):
+        return Attack(_as_an_example(_confirm_candidate(trial, candidates[0]) if candidates else None), searched)
     if suspect and not any(candidate.score > 1 for candidate in candidates):
         candidates = next(([moved] for moved in _moved(trial, candidates, suspect) if moved.score > 1), candidates)
     for candidate in [candidate for candidate in candidates if candidate.score > 1][:2] or candidates[:1]:
@@ -123,9 +139,4 @@ def attack(trial: Trial, suspect: Mapping[str, float] | None = None) -> Attack:
     sign = -1 if claim.relation == "≥" else 1
     hardest = max(measured, key=lambda result: sign * (result.tightness or 0), default=None)
     refutations = [result for result in measured if _is_refutation(result)]
-    searched = (
-        f"{len(families)} {'families' if families[1:] else 'family'} of instances"
-        if families
-        else "the claim's own cases"
-    )
     return Attack(min(refutations, key=_size, default=hardest), searched)

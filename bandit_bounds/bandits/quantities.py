@@ -30,19 +30,25 @@ class Measurable(Protocol):
         """The regret at some horizons, the last among them. Raises InputError if that is out of reach."""
 
 
+def regret_limits(environment: Any, horizon: int) -> tuple[float, float]:
+    """What no policy's expected regret can pass. Where the best arm changes, a policy can beat every fixed arm."""
+    least = environment.regret_range(horizon)[0] if isinstance(environment, Environment) else 0.0
+    return least, environment.worst_regret(horizon)
+
+
 def simulated_regret(played: Measurable, environment: Any, horizon: int) -> Sampled:
     """Monte Carlo of the policy, until the confidence interval decides."""
-    worst = environment.worst_regret(horizon)
+    least, worst = regret_limits(environment, horizon)
     # Runs are charged the gaps as doubles, and those of nearly equal arms have few right digits.
     error = GAP_ERROR * horizon / worst if isinstance(environment, Environment) and worst > 0 else 0.0
-    return Sampled(played.sampler(environment, horizon), error, limits=(0.0, worst))
+    return Sampled(played.sampler(environment, horizon), error, limits=(least, worst))
 
 
 def exact_regret(played: Measurable, environment: Any, horizon: int) -> Computed:
     """The expected regret by enumeration, recursion or closed form."""
     regrets = played.exact_regret(environment, horizon)
     final, curve = regrets[max(regrets)], tuple(CurvePoint(t, at.value, at.low, at.high) for t, at in regrets.items())
-    return Computed(final.value, final.high - final.value, curve=curve, limits=(0.0, environment.worst_regret(horizon)))
+    return Computed(final.value, final.high - final.value, curve=curve, limits=regret_limits(environment, horizon))
 
 
 REGRET = Quantity("Reg_T", r"\mathrm{Reg}_T", tuned=True, simulation=simulated_regret, exact=exact_regret)

@@ -1,5 +1,6 @@
 """The NAME=VALUE settings that describe a K-armed environment."""
 
+from collections.abc import Container
 from typing import Any
 
 from bandit_bounds.bandits.environments import (
@@ -41,6 +42,11 @@ def _read_gaps(text: str, noise: str = "bernoulli") -> tuple[float, ...]:
     if min(gaps) != 0:
         raise InputError("must include the best arm's 0, as in gaps=0,0.1,0.3")
     return gaps
+
+
+def names_arms(settings: Container[str]) -> bool:
+    """Whether the settings fix the arms' means, and so leave a search no choice among instances."""
+    return any(name in settings for name in ("losses", "rewards", "gaps", "table", "prior", "model"))
 
 
 def _described_by(instance: Instance) -> str | None:

@@ -8,6 +8,7 @@ import click
 import bandit_bounds
 from bandit_bounds.cli.conventions import (
     Status,
+    asymptotic_option,
     bound_option,
     claim_argument,
     claims_option,
@@ -38,6 +39,7 @@ from bandit_bounds.core.settings import split_settings
 @settings_argument
 @runs_option
 @exact_option
+@asymptotic_option
 @seed_option
 @jobs_option
 @figure_option
@@ -72,6 +74,7 @@ def _save_witness(result: Any, name: str) -> None:
 @method_option
 @runs_option
 @exact_option
+@asymptotic_option
 @seed_option
 @jobs_option
 @click.option(
@@ -117,6 +120,7 @@ def check(
 @method_option
 @runs_option
 @exact_option
+@asymptotic_option
 @seed_option
 @jobs_option
 @click.option("--csv", metavar="FILE", callback=read_destination, help="Save the whole table; - prints it instead.")
@@ -150,6 +154,7 @@ def sweep(subject: str, settings: tuple[str, ...], csv: str | None, as_json: boo
 @click.command()
 @click.argument("witness")
 @click.argument("settings", metavar="[policy=FILE.py:NAME]", nargs=-1)
+@asymptotic_option
 @jobs_option
 @claims_option
 @json_option

@@ -102,5 +102,8 @@ claims_option = click.option(
 )
 runs_option = click.option("--runs", metavar="N", callback=read_count, help="Sample exactly this many runs.")
 exact_option = click.option("--exact", is_flag=True, help="Compute the expectation instead of sampling it.")
+asymptotic_option = click.option(
+    "--asymptotic", is_flag=True, help="Accept a normal interval, with no guarantee, where no other is within reach."
+)
 seed_option = click.option("--seed", type=int, default=1, metavar="N", show_default=True, help="Fixes every number.")
 jobs_option = click.option("--jobs", type=int, metavar="N", help="Cores to use; all by default. No result changes.")

@@ -6,6 +6,7 @@ import click
 
 from bandit_bounds.cli.conventions import (
     Status,
+    asymptotic_option,
     bound_option,
     claim_argument,
     claims_option,
@@ -30,6 +31,7 @@ from bandit_bounds.cli.progress import showing_progress
 @settings_argument
 @variant_option
 @bound_option
+@asymptotic_option
 @seed_option
 @jobs_option
 @click.option(

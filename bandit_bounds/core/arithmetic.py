@@ -214,7 +214,10 @@ def kl(p: Real, q: Real) -> Any:
                 return np.where(mass == 0, 0.0, mass * log1p(quotient(difference, other)))
         return 0.0 if mass == 0 else mass * log1p(quotient(difference, other))
 
-    return term(p, p - q, q) + term(1 - p, q - p, 1 - q)
+    value, is_outside = term(p, p - q, q) + term(1 - p, q - p, 1 - q), (p < 0) | (p > 1) | (q < 0) | (q > 1)
+    if isinstance(is_outside, np.ndarray):
+        return np.where(is_outside, np.nan, value)
+    return value * math.nan if is_outside else value
 
 
 def with_limit(formula: Expression, where_zero: Real, limit: Real) -> Expression:

@@ -33,6 +33,8 @@ class Case:
     """The most runs to sample before giving up, where the default is too few."""
     runs: int | None = None
     """Sample exactly this many runs, with no early stop."""
+    asymptotic: bool = False
+    """Let a normal interval, which has no guarantee, decide where a finite-sample one is out of reach."""
     formula: str | None = None
     """A typed right side, in place of the variant's."""
     file: str | None = None

@@ -11,7 +11,16 @@ from typing import Any
 from bandit_bounds.core.case import Case
 from bandit_bounds.core.errors import InputError, unknown
 from bandit_bounds.core.evaluation import as_function
-from bandit_bounds.core.expression import GIVEN, Constant, Expression, Var, as_expression, contains, substitute
+from bandit_bounds.core.expression import (
+    GIVEN,
+    RELATIONS,
+    Constant,
+    Expression,
+    Var,
+    as_expression,
+    contains,
+    substitute,
+)
 from bandit_bounds.core.family import Family
 from bandit_bounds.core.instance import variables_in
 from bandit_bounds.core.ledger import Ledger, Step, cited_in
@@ -114,6 +123,8 @@ class Claim:
     """Variables whose values a result lists under `where`, whether they were typed or computed."""
     proxy: bool = False
     """It is a finite stand-in for a statement that no finite experiment can refute."""
+    asymptotic: bool = False
+    """For a proxy: all of its cases, and every `check`, accept asymptotic evidence."""
     tested_as: Callable[[Expression], Expression] | None = None
     """For a proxy: from the right side to the statement that is tested in this one's place."""
     search: Any = None
@@ -126,14 +137,16 @@ class Claim:
     argument: Argument | None = None
     methods: Mapping[str, str] | None = None
     """Names for the engine's methods, the default first, where those that the shape gives will not do."""
-    cautions: Sequence[str] | None = None
-    """Only for a statement that was typed, whose id is its text: where it may not say what its writer meant."""
+    is_typed: bool = False
+    """It was typed in place of an id, so its id is its text, and its `notes` go with each result."""
 
     def __post_init__(self) -> None:
-        if self.cautions is None and not re.fullmatch(r"[A-Za-z][\w.-]*", self.id, re.ASCII):
+        if not self.is_typed and not re.fullmatch(r"[A-Za-z][\w.-]*", self.id, re.ASCII):
             raise InputError(f"the id {self.id!r} must be made of letters, digits, dots and hyphens")
-        if getattr(self.statement, "operator", None) not in list(Relation):
-            raise InputError(f"{self.id}: the statement must compare two formulas, by <=, >= or equals()")
+        if getattr(self.statement, "operator", None) not in RELATIONS:
+            raise InputError(f"{self.id}: the statement must compare two formulas, by <=, >=, <, > or equals()")
+        if self.asymptotic and not self.proxy:
+            raise InputError(f"{self.id}: only a proxy may be asymptotic as a whole; ask for it on each case")
         cited = [claim for ledger in self.ledgers for step in ledger.steps for claim in cited_in(step.value)]
         uses = dict.fromkeys(getattr(used, "id", used) for used in self.uses or cited)
         settled = {
@@ -168,7 +181,8 @@ class Claim:
 
     @property
     def relation(self) -> Relation:
-        return Relation(self.statement.operator)
+        """Which way it points, whether or not it is strict."""
+        return Relation({"<": "≤", ">": "≥"}.get(self.statement.operator, self.statement.operator))
 
     @cached_property
     def all_hypotheses(self) -> list[Hypothesis]:

@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from bandit_bounds.core import arithmetic
+from bandit_bounds.core import arithmetic, steps
 from bandit_bounds.core.errors import InputError, MissingParameterError
 from bandit_bounds.core.expression import RELATIONS, Expression, Var, as_expression, unwrapped, walk
 from bandit_bounds.core.quantity import Computed, Quantity
@@ -59,8 +59,6 @@ _OPERATIONS: Mapping[str, Callable[..., Any]] = {
     "max": arithmetic.maximum,
     "kl": arithmetic.kl,
     "Phi": arithmetic.Phi,
-    "ceil": arithmetic.ceil,
-    "floor": arithmetic.floor,
 }
 _ONE = as_expression(1)
 
@@ -85,6 +83,8 @@ class Scope:
         self.is_batched, self.estimates_sums = is_batched, estimates_sums
         self.is_precise = type(like).__module__.startswith(("mpmath", "flint"))
         self.took_doubles = False
+        self.reads_decimals = False
+        """Whether a double is taken for the number that it was rounded from."""
         self.results: dict[Expression, Any] = {}
         """What each quantity returned. Changing an entry shows how the formula depends on it."""
         self._known: dict[int, tuple[Expression, Any]] = {}
@@ -101,6 +101,8 @@ class Scope:
             return value
         if (type(value) is float or (type(value) is int and abs(value) < 2**63)) and not self.is_precise:
             return np.float64(value)
+        if self.reads_decimals and (isinstance(value, float) or hasattr(value, "context")):
+            value = steps.meant_by(value) if abs(value) < math.inf else float(value)
         if not isinstance(value, int | float | Fraction | np.number):
             return np.array([self.number(entry) for entry in value]) if isinstance(value, tuple | list) else value
         if not self.is_precise:
@@ -150,6 +152,8 @@ class Scope:
                 return self.lookup(tree)
             case "entry":
                 return entries[operands[0]]
+            case "ceil" | "floor":
+                return self._step(name, operands[0], entries)
             case "constant" | "cited":
                 return self.value(operands[0], entries)
             case "call":
@@ -178,6 +182,32 @@ class Scope:
                 return operands[0]
         assert name in RELATIONS, name
         return self._relation(name, *(self.value(operand, entries) for operand in operands))
+
+    def _step(self, name: str, argument: Expression, entries: Entries) -> Any:
+        if type(x := self.value(argument, entries)) is int:
+            return x
+        if hasattr(x := self.number(x), "rad") and not self.reads_decimals:
+            return getattr(x, name)()  # A ball holds both sides of a step that it meets.
+        if isinstance(x, np.ndarray) or (self.estimates_sums and not self.is_precise):
+            return steps.stepped_batch(name, x)
+
+        def in_balls() -> tuple[Any, bool]:
+            from flint import arb
+
+            scope = type(self)(self.values, arb(0), self.way)
+            scope.reads_decimals = True
+            ball = scope.number(scope.value(argument, entries))
+            # Only these make a number so small, or so near 1, that a sum would swallow the difference.
+            parts = [
+                part
+                for part in walk(argument)
+                if part.operator in ("exp", "^", "Phi") and not part.unbound - {*entries}
+            ]
+            sizes = [scope.number(scope.value(part, entries)) for part in parts]
+            sizes += [1 - size for part, size in zip(parts, sizes, strict=True) if part.operator == "Phi"]
+            return ball, not all(size == 0 or abs(abs(size).log()) < steps.BITS / 8 for size in sizes)
+
+        return self.number(steps.stepped(name, x.mid() if self.reads_decimals else x, in_balls))
 
     def _without_cancellation(self, tree: Expression, entries: Entries) -> Any:
         """1 − a^b, exp(u) − 1 and log(1 + u), each by the function that keeps its digits."""
@@ -257,7 +287,7 @@ class Scope:
         def at(t: Any) -> Any:
             return self.number(self.value(term, {**entries, index.operands[0]: t}))
 
-        first, last = (self.value(end, entries) for end in ends[:2])
+        first, last = self._step("ceil", ends[0], entries), self._step("floor", ends[1], entries)
         is_short = last - first < TERM_BY_TERM
         if not is_short and len(ends) > 2:
             return self.value(ends[2], entries)

@@ -58,7 +58,7 @@ class Instance:
         except InputError as error:
             raise InputError(f"{name}={text if len(text) <= 200 else text[:40] + '…'}: {error}") from None
 
-    def __contains__(self, name: str) -> bool:
+    def __contains__(self, name: object) -> bool:
         """Whether the value was given, as opposed to following from a default."""
         return name in self._given
 
@@ -129,7 +129,9 @@ class _InstanceScope(Scope):
         value = instance[name]
         if self.is_precise and isinstance(value, float) and isinstance(variable.domain, Domain):
             if name in instance.settings:
-                return self.results.setdefault(tree, type(self.like)(str(typed_decimal(instance.settings[name]))))
+                above, _, below = instance.settings[name].partition("/")
+                numerator, denominator = (type(self.like)(str(typed_decimal(text))) for text in (above, below or "1"))
+                return self.results.setdefault(tree, numerator / denominator)
             if name not in instance:
                 return type(self.like)(repr(value))
         return value

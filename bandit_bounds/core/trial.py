@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from fractions import Fraction
@@ -65,8 +65,6 @@ class Trial:
     statement: Expression
     """What is tested."""
     hypotheses: tuple[Hypothesis, ...]
-    cautions: tuple[str, ...]
-    """Where a typed bound may not say what its writer meant."""
     seed: int
     map: Mapper = map
     verdict_only: bool = False
@@ -86,6 +84,15 @@ class Trial:
     @property
     def reading(self) -> str:
         return notation_of(self.right).text
+
+    @property
+    def notes(self) -> Sequence[str]:
+        """How a typed statement was understood, where its reading does not show it."""
+        return self.claim.notes if self.claim.is_typed else ()
+
+    @property
+    def is_asymptotic(self) -> bool:
+        return self.case.asymptotic or self.claim.asymptotic
 
     @property
     def scale(self) -> Fraction:
@@ -163,7 +170,8 @@ def _controls(claim: Claim) -> list[Var]:
     ]
 
 
-def prepare(claim: Claim, case: Case, seed: int, mapper: Mapper = map) -> Trial:
+def prepare(claim: Claim, case: Case, seed: int, mapper: Mapper = map, settings: Sequence[Var] = ()) -> Trial:
+    """`settings` take the place of the claim's variables of the same name."""
     name, variant = claim.variant(case.variant)
     planted = Instance(_controls(claim), {key: text for key, text in case.settings.items() if key in CONTROLS})
     hypotheses = tuple(h for h in claim.hypotheses_of(variant) if h.name != planted.get("waive"))
@@ -172,15 +180,12 @@ def prepare(claim: Claim, case: Case, seed: int, mapper: Mapper = map) -> Trial:
         faulty = claim.faults[planted["fault"]].changes
         changes |= {old: substitute(as_expression(new), changes) for old, new in faulty.items()}
     left, right = (substitute(side, changes) for side in claim.statement.operands)
-    cautions = tuple(claim.cautions or ())
-    if case.formula is not None:
-        reading = typed_bound(claim, case.formula)
-        right, cautions = reading.tree, reading.cautions
+    right = right if case.formula is None else typed_bound(claim, case.formula)
     bound = _scaled(right, Fraction(typed_decimal(case.settings.get("scale", "1"))))
     statement = node(claim.statement.operator, left, bound)
     if claim.tested_as:
         statement = substitute(claim.tested_as(bound), changes)
     own = [variable for part in claim.variables.values() if isinstance(variable := substitute(part, changes), Var)]
-    variables = variables_in([statement], [*own, *_controls(claim)])
+    variables = variables_in([statement], [*own, *_controls(claim), *settings])
     instance = Instance(variables.values(), case.settings, seed, claim.id)
-    return Trial(claim, case, instance, name, variant, changes, right, statement, hypotheses, cautions, seed, mapper)
+    return Trial(claim, case, instance, name, variant, changes, right, statement, hypotheses, seed, mapper)

@@ -83,6 +83,8 @@ class Comparison:
     """How closely a sampled identity must be confirmed."""
     excess: tuple[float, float] | None = None
     """Encloses left side − bound, where the method knows it better than a subtraction of doubles would."""
+    is_strict: bool = False
+    """The sides must differ, so a tie within the tolerance decides nothing."""
     upper_estimate: bool = False
     """`measured` only dominates the left side, so it can certify the bound but not refute it."""
     bound_varies: bool = False
@@ -124,9 +126,10 @@ def judge(comparison: Comparison, relation: Relation) -> Verdict:
     if least > tolerance and not comparison.upper_estimate:
         return Verdict.VIOLATED
     trivial = math.inf if comparison.trivial_bound is None else sign * comparison.trivial_bound
-    if sign * bound >= trivial:
+    is_tied = comparison.is_strict and sign * bound == trivial < math.inf
+    if sign * bound >= trivial and not is_tied and measured.value != sign * math.inf:  # Both may be beyond doubles.
         return Verdict.VACUOUS
-    if most <= tolerance:
+    if most < -tolerance if comparison.is_strict else most <= tolerance:
         return Verdict.HOLDS
     if comparison.upper_estimate and least > tolerance:
         return Verdict.NOT_CERTIFIED

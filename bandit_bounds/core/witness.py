@@ -6,7 +6,7 @@ from typing import Any
 
 from bandit_bounds.core.files import NPY_MAGIC, decode, read_bytes, user_path
 from bandit_bounds.core.trial import Trial
-from bandit_bounds.core.verdict import Comparison, Verdict
+from bandit_bounds.core.verdict import Comparison, Evidence, Verdict
 
 FORMAT = 3
 MAX_EMBEDDED_MEGABYTES = 8
@@ -29,6 +29,7 @@ def witness_of(trial: Trial, method: str, comparison: Comparison) -> Mapping[str
         "files": {name: decode(data) for name, data in contents.items() if name not in binary},
         **({"binary_files": binary} if binary else {}),
         "runs": comparison.runs,
+        "asymptotic": comparison.evidence is Evidence.ASYMPTOTIC,
         "seed": trial.seed,
         "verdict": Verdict.VIOLATED.value,
     }

@@ -91,6 +91,7 @@ def described(trial: Trial, left: Sequence[Finding], right: Sequence[Finding], w
         limits.append(float(trial.value(trial.changed(trial.claim.trivial))))
     return {
         "trivial_bound": (min if is_upper_bound else max)(filter(math.isfinite, limits), default=None),
+        "is_strict": trial.statement.operator in "<>",
         "upper_estimate": True in _errs_safely(trial, left, right),
         "bound_varies": any(finding.one_sided for finding in right),
         "where": _point(trial, way)

@@ -6,7 +6,7 @@ from dataclasses import replace
 from functools import partial
 
 from bandit_bounds.bandits.quantities import CHANCE, MEAN, REGRET
-from bandit_bounds.bandits.settings import AGAINST, DESCRIPTIONS, searches_gaussian_arms
+from bandit_bounds.bandits.settings import AGAINST, DESCRIPTIONS, names_arms, searches_gaussian_arms
 from bandit_bounds.core.claim import Claim
 from bandit_bounds.core.domain import Domain, between
 from bandit_bounds.core.errors import InputError
@@ -15,6 +15,7 @@ from bandit_bounds.core.family import Family
 from bandit_bounds.core.quantity import quantity_of
 from bandit_bounds.core.settings import split_settings
 from bandit_bounds.core.trial import CONTROLS, Trial
+from bandit_bounds.core.verdict import Relation
 from bandit_bounds.evidence.simulation import sampled_left_side
 
 SECONDS_PER_LOOK = 0.2
@@ -79,6 +80,14 @@ def can_be_hunted(claim: Claim) -> bool:
     return bool(claim.families) or (is_played and not claim.proxy and "rewards" in claim.variables)
 
 
+def asks_for_some_instance(trial: Trial) -> bool:
+    """A lower bound on what a policy suffers is met if one instance reaches it, unless the user names the instance."""
+    if trial.claim.families or not can_be_hunted(trial.claim) or names_arms(trial.instance):
+        return False
+    is_of_doing_well = quantity_of(unwrapped(trial.statement.operands[0])) in (CHANCE["<"], CHANCE["≤"])
+    return "adversary" not in trial.instance and (trial.claim.relation is Relation.AT_LEAST) != is_of_doing_well
+
+
 def _environments(trial: Trial) -> Sequence[Family]:
     given, variables = trial.instance, trial.claim.variables
     noise = " noise=gaussian" * searches_gaussian_arms(given)
@@ -116,7 +125,7 @@ def _own_span(variable: Var) -> Domain | None:
 
 def _own_spans(trial: Trial) -> dict[str, Domain]:
     """A typed statement is about the policy as typed, so there only a name with no value is searched."""
-    variables, is_typed = trial.claim.variables, trial.claim.cautions is not None
+    variables, is_typed = trial.claim.variables, trial.claim.is_typed
     others = {"K", "T", *CONTROLS, *(variable.name for variable in variables["environment"].needs)}
     spans = {
         name: _own_span(v)

@@ -17,7 +17,7 @@ from bandit_bounds.core.settings import split_settings
 from bandit_bounds.core.trial import Trial, is_plain
 from bandit_bounds.core.verdict import Comparison, Relation, Verdict, judge
 from bandit_bounds.evidence.comparing import compare_at_point
-from bandit_bounds.evidence.families import families_of
+from bandit_bounds.evidence.families import asks_for_some_instance, families_of
 from bandit_bounds.evidence.simulation import sampled_left_side, simulate
 
 EXPLORED = 12
@@ -39,7 +39,7 @@ def _compare(trial: Trial, family: Family) -> Comparison:
     return simulate(trial) if family.method == "simulation" else compare_at_point(trial)
 
 
-def _score(rough: Trial, family: Family) -> float:
+def _score(rough: Trial, family: Family, is_hardest_wanted: bool) -> float:
     relation = rough.claim.relation
     if (left := sampled_left_side(rough)) and left.nearness:
         least, most = left.limits
@@ -48,7 +48,7 @@ def _score(rough: Trial, family: Family) -> float:
     found = _compare(rough, family)
     if judge(found, relation) is Verdict.VACUOUS or found.bound == -math.inf:
         return math.nan
-    if relation is Relation.AT_LEAST:
+    if relation is Relation.AT_LEAST and not is_hardest_wanted:
         high = found.measured.value + 2 * found.measured.stderr
         return found.bound / high if high > 0 else 1e9 if found.bound > high else math.nan
     low = found.measured.value - 2 * found.measured.stderr
@@ -63,7 +63,7 @@ def _screen(trial: Trial, family: Family, coordinates: Mapping[str, float]) -> C
     settings = split_settings(text.split()) | dict(fixed)
     try:
         rough = replace(trial.typed(settings, runs=family.screening_runs), seed=stream_key(trial.seed, "screening"))
-        score = math.nan if rough.unmet_hypothesis() else _score(rough, family)
+        score = math.nan if rough.unmet_hypothesis() else _score(rough, family, asks_for_some_instance(trial))
     except InputError as error:
         return error
     return None if math.isnan(score) else Candidate(family, coordinates, settings, score)
@@ -119,4 +119,5 @@ def hardest_instance(trial: Trial) -> Comparison:
     best = candidates[0]
     comparison = _compare(trial.typed(best.settings), best.family)
     note = "The instance is the hardest that a search found, measured again on fresh seeds. Harder ones may exist."
-    return replace(comparison, where=best.settings, notes=(note, *comparison.notes))
+    comparison = replace(comparison, where=best.settings, notes=(note, *comparison.notes))
+    return replace(comparison, upper_estimate=True) if asks_for_some_instance(trial) else comparison

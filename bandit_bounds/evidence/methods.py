@@ -9,7 +9,7 @@ from weakref import WeakKeyDictionary
 from bandit_bounds.core.case import Case
 from bandit_bounds.core.claim import Claim
 from bandit_bounds.core.errors import InputError, MissingParameterError
-from bandit_bounds.core.expression import unwrapped
+from bandit_bounds.core.expression import Var, unwrapped
 from bandit_bounds.core.quantity import quantity_of
 from bandit_bounds.core.trial import Trial, prepare, quantities_in
 from bandit_bounds.core.verdict import Comparison
@@ -34,7 +34,12 @@ class Method:
     @property
     def chooses_instance(self) -> bool:
         """It completes the settings itself, and tests the hypotheses on each instance that it tries."""
-        return self.kind == "adversaries"
+        return self.kind in ("adversaries", "minimax")
+
+    @property
+    def settings(self) -> tuple[Var, ...]:
+        """Those that it reads in a way of its own."""
+        return (minimax.HORIZON,) if self.kind == "minimax" else ()
 
 
 def _exact(way: str, trial: Trial) -> Comparison:

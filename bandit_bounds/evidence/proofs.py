@@ -117,7 +117,8 @@ def _concluded(worst: Comparison, relation: Relation, notes: Sequence[str], **pr
     if not proof:
         return replace(worst, evidence=Evidence.SAMPLED, excess=(-math.inf, math.inf)), False
     excess = {Relation.AT_MOST: (-math.inf, 0.0), Relation.AT_LEAST: (0.0, math.inf), Relation.EQUALS: (0.0, 0.0)}
-    return replace(worst, evidence=Evidence.INTERVAL, excess=excess[relation]), True
+    # What was proved is the statement with its own sign, so no tie is left to decide.
+    return replace(worst, evidence=Evidence.INTERVAL, excess=excess[relation], is_strict=False), True
 
 
 def _by_hand(trial: Trial, argument: Argument, worst: Comparison) -> tuple[Comparison, bool]:

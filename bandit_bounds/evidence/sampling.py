@@ -1,14 +1,16 @@
 """Monte Carlo that stops as soon as the verdict is clear."""
 
 import math
+import time
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import partial
-from statistics import NormalDist
+from statistics import NormalDist, median
 from typing import Any
 
 import numpy as np
 
+from bandit_bounds.core.case import Case
 from bandit_bounds.core.errors import InputError, NumericalError
 from bandit_bounds.core.instance import stream_key
 from bandit_bounds.core.progress import report_progress
@@ -29,9 +31,11 @@ from bandit_bounds.evidence.confidence import STAKES, asymptotic_radius, betting
 FIRST_LOOK = 256
 """Fewer runs would make a normal interval untrustworthy, and rarely decide a finite-sample one."""
 LONGEST_FINITE_SAMPLE_HORIZON = 10**6
-"""A finite-sample interval is at least 26 · range / runs wide, and the range grows like T."""
+"""Beyond it, `asymptotic` lets a normal interval go first: a finite-sample one is at least 26 · range / runs wide."""
 DEFAULT_BUDGET_SECONDS = 120
 DEFAULT_BUDGET_RUNS = 2**19
+OUT_OF_REACH = 8
+"""A verdict that would take this many budgets is given up, once one part in this many of the budget is spent."""
 CHEAP_SECONDS = 5
 """A first look that costs no more is taken even where it cannot change the verdict."""
 SECONDS_FOR_A_GUARANTEE = 2
@@ -48,9 +52,12 @@ class _Block:
     finals: Floats
     means: Floats
     squared_deviations: Floats
+    seconds_per_run: float
+    """Of processor time, as measured."""
 
 
 def _draw_block(sampler: Sampler, key: int, first_run: int, n_runs: int) -> _Block:
+    start = time.thread_time()
     values = np.asarray(sampler.draw(key, first_run, n_runs), dtype=float)
     values = values.reshape(n_runs, values.shape[1] if values.ndim > 1 else 1, -1)
     if not np.isfinite(values).all():
@@ -62,28 +69,35 @@ def _draw_block(sampler: Sampler, key: int, first_run: int, n_runs: int) -> _Blo
     if finals.min() < sampler.low - slack or finals.max() > sampler.high + slack:
         raise NumericalError(f"a run left the range [{sampler.low:g}, {sampler.high:g}] that was declared certain")
     means = values.mean(axis=0)
-    return _Block(finals, means, ((values - means) ** 2).sum(axis=0))
+    return _Block(finals, means, ((values - means) ** 2).sum(axis=0), (time.thread_time() - start) / n_runs)
 
 
 class Sample:
     """The runs drawn so far. Its figures depend on the seed and their number alone."""
 
     def __init__(
-        self, sampler: Sampler, seed: int, mapper: Mapper = map, error_probability: float = ERROR_PROBABILITY
+        self,
+        sampler: Sampler,
+        seed: int,
+        mapper: Mapper = map,
+        error_probability: float = ERROR_PROBABILITY,
+        *,
+        asymptotic: bool = False,
     ) -> None:
         self.sampler = sampler
         self.error_probability = error_probability
+        is_short = max(sampler.checkpoints, default=0) <= LONGEST_FINITE_SAMPLE_HORIZON
+        is_narrow = is_short and math.isfinite(sampler.high - sampler.low)
+        self.evidence = Evidence.ASYMPTOTIC if asymptotic and not is_narrow else Evidence.FINITE_SAMPLE
         self.runs = 0
         self._draw = partial(_draw_block, sampler, stream_key(seed, sampler.label))
         self._map = mapper
         self._blocks: list[_Block] = []
 
     @property
-    def evidence(self) -> Evidence:
-        sampler = self.sampler
-        affordable = max(sampler.checkpoints, default=0) <= LONGEST_FINITE_SAMPLE_HORIZON
-        is_bounded = math.isfinite(sampler.high - sampler.low)
-        return Evidence.FINITE_SAMPLE if is_bounded and affordable else Evidence.ASYMPTOTIC
+    def seconds_per_run(self) -> float:
+        """As measured. The median leaves out a block that had to compile its kernel."""
+        return median(block.seconds_per_run for block in self._blocks)
 
     def extend_to(self, runs: int) -> None:
         refuse_if_too_long(self.sampler, runs)
@@ -97,7 +111,7 @@ class Sample:
             report_progress("runs", self.runs, runs)
 
     def estimate(self, evidence: Evidence | None = None) -> Estimate:
-        """Encloses the largest of the comparators' means, by the strongest evidence unless another is named."""
+        """Encloses the largest of the comparators' means, by the sample's own evidence unless another is named."""
         low, high = self.sampler.low, self.sampler.high
         columns = np.concatenate([block.finals for block in self._blocks]).T
         means = columns.mean(axis=1)
@@ -156,13 +170,35 @@ def affordable_runs(sampler: Sampler, seconds: float, at_most: int) -> int:
     return int(max(FIRST_LOOK, min(at_most, seconds / max(sampler.seconds_per_run, 1e-9))))
 
 
-def looks(budget: int, block: int) -> Iterator[int]:
+def looks(budget: int, block: int, after: int = 0) -> Iterator[int]:
     """The sample sizes at which sampling may stop: whole pairs of blocks, about 40% more each time."""
     runs = FIRST_LOOK
     while (runs := -(-runs // (2 * block)) * 2 * block) < budget:
-        yield runs
+        if runs > after:
+            yield runs
         runs += runs * 2 // 5
-    yield budget
+    if budget > after:
+        yield budget
+
+
+def _looks_within_budget(case: Case, sample: Sample) -> Iterator[tuple[int, int]]:
+    """Each sample size to try, with the budget as it then stands.
+
+    The sampler's formula for its cost sets a budget that is the same on every machine. Where the runs turn out to be
+    cheaper than that, the rest of the time is spent too.
+    """
+    sampler = sample.sampler
+    if case.runs is not None:
+        yield case.runs, case.runs
+        return
+    budget = case.budget or affordable_runs(sampler, DEFAULT_BUDGET_SECONDS, DEFAULT_BUDGET_RUNS)
+    while runs := next(looks(budget, sampler.block, after=sample.runs), 0):
+        yield runs, budget
+        if case.budget is None:
+            timed = replace(sampler, seconds_per_run=sample.seconds_per_run)
+            longer = affordable_runs(timed, DEFAULT_BUDGET_SECONDS, DEFAULT_BUDGET_RUNS)
+            # Only whole looks are added, so that a verdict's figures do not depend on the clock.
+            budget = max([budget, *(size for size in looks(longer + 1, sampler.block) if size <= longer)])
 
 
 def compare_mean(
@@ -178,16 +214,14 @@ def compare_mean(
     With `is_difference`, the sampler draws the left side less the right.
     A comparison with 0 runs has measured nothing: the bound alone shows that it is vacuous.
     """
-    case = trial.case
-    budget = case.budget or affordable_runs(sampler, DEFAULT_BUDGET_SECONDS, DEFAULT_BUDGET_RUNS)
-    sample = Sample(sampler, trial.seed, trial.map, error_probability)
+    relation = trial.claim.relation
+    sample = Sample(sampler, trial.seed, trial.map, error_probability, asymptotic=trial.is_asymptotic)
     details.setdefault("tolerance", ROUNDING * abs(bound) if math.isfinite(bound) else 0.0)
-    sizes = list(looks(budget, sampler.block)) if case.runs is None else [case.runs]
-    if trial.verdict_only and sizes[0] * sampler.seconds_per_run > CHEAP_SECONDS:
+    if trial.verdict_only and FIRST_LOOK * sampler.seconds_per_run > CHEAP_SECONDS:
         unknown = Estimate(0.0, math.inf, -math.inf, math.inf)
         curve = tuple(CurvePoint(t, unknown.value, unknown.low, unknown.high) for t in sampler.checkpoints)
         unmeasured = Comparison(unknown, float(bound), sample.evidence, runs=0, curve=curve, **details)
-        if judge(unmeasured, trial.claim.relation) is Verdict.VACUOUS:
+        if judge(unmeasured, relation) is Verdict.VACUOUS:
             return unmeasured
 
     def compared(evidence: Evidence) -> Comparison:
@@ -195,41 +229,33 @@ def compare_mean(
         estimate = sample.estimate(evidence)
         return Comparison(estimate, float(bound), evidence, runs=sample.runs, error_probability=stated, **details)
 
-    def decides(comparison: Comparison) -> bool:
-        return judge(comparison, trial.claim.relation) is not Verdict.INCONCLUSIVE
-
-    for runs in sizes:
+    for runs, budget in _looks_within_budget(trial.case, sample):
         sample.extend_to(runs)
-        if not decides(comparison := compared(sample.evidence)):
-            continue
-        if comparison.evidence is Evidence.FINITE_SAMPLE:
+        verdict = judge(comparison := compared(sample.evidence), relation)
+        if verdict is Verdict.INCONCLUSIVE:
+            at_best = _runs_needed(comparison, sampler, runs, luck=3)
+            if trial.case.budget is None and at_best > OUT_OF_REACH * budget and OUT_OF_REACH * runs >= budget:
+                break
+        elif comparison.evidence is Evidence.FINITE_SAMPLE or verdict is Verdict.VACUOUS:
             break
-        # A verdict needs one end of the interval only, and so only one end of the range.
-        guaranteed = compared(Evidence.FINITE_SAMPLE)
-        is_vacuous = judge(comparison, trial.claim.relation) is Verdict.VACUOUS
-        if decides(guaranteed) and not is_vacuous:
+        elif judge(guaranteed := compared(Evidence.FINITE_SAMPLE), relation) is not Verdict.INCONCLUSIVE:
             comparison = guaranteed
             break
-        affordable = min(sizes[-1], SECONDS_FOR_A_GUARANTEE / max(sampler.seconds_per_run, 1e-9))
-        if is_vacuous or runs >= affordable or not _runs_needed(guaranteed, sampler, runs) <= affordable:
-            break
-    else:
-        notes = _what_would_decide(comparison, sampler, runs), *_asymptotic_view(comparison, sample, is_difference)
-        comparison = replace(comparison, notes=(*comparison.notes, *notes))
+        else:
+            affordable = min(budget, SECONDS_FOR_A_GUARANTEE / max(sampler.seconds_per_run, 1e-9))
+            if runs >= affordable or not _runs_needed(guaranteed, sampler, runs) <= affordable:
+                break
+    notes = [*comparison.notes]
+    if verdict is Verdict.INCONCLUSIVE:
+        notes += [_what_would_decide(comparison, sampler, runs), *_asymptotic_view(comparison, sample, is_difference)]
     doubts = sample.doubts() if comparison.evidence is Evidence.ASYMPTOTIC else ()
-    return replace(comparison, curve=sample.curve(), notes=(*comparison.notes, *doubts, *sampler.notes))
+    return replace(comparison, curve=sample.curve(), notes=(*notes, *doubts, *sampler.notes))
 
 
 def _asymptotic_view(comparison: Comparison, sample: Sample, is_difference: bool) -> Iterator[str]:
     if sample.evidence is Evidence.FINITE_SAMPLE and sample.runs >= FIRST_LOOK and comparison.measured.stderr:
-        rough = sample.estimate(Evidence.ASYMPTOTIC)
-        place = (
-            "lies below"
-            if rough.high < comparison.bound
-            else "lies above"
-            if rough.low > comparison.bound
-            else "includes"
-        )
+        rough, bound = sample.estimate(Evidence.ASYMPTOTIC), comparison.bound
+        place = "lies below" if rough.high < bound else "lies above" if rough.low > bound else "includes"
         whose, level = (" of the difference", "0") if is_difference else ("", "the bound")
         yield (
             f"The asymptotic interval{whose}, [{rough.low:.6g}, {rough.high:.6g}], {place} {level}. "
@@ -237,9 +263,11 @@ def _asymptotic_view(comparison: Comparison, sample: Sample, is_difference: bool
         )
 
 
-def _runs_needed(comparison: Comparison, sampler: Sampler, runs: int) -> float:
+def _runs_needed(comparison: Comparison, sampler: Sampler, runs: int, luck: float = 0) -> float:
+    """Infinite if the range has no end on the bound's side. `luck` moves the mean away by so many standard errors."""
     measured = comparison.measured
-    distance = max(abs(abs(measured.value - comparison.bound) - comparison.margin), 1e-100)
+    distance = abs(abs(measured.value - comparison.bound) - comparison.margin)
+    distance = max(distance + (luck and luck * measured.stderr), 1e-100)
     # The interval reaches about noise/√n + reach/n beyond the mean, where `reach` allows for runs not yet seen.
     edge = sampler.high if measured.value <= comparison.bound else sampler.low
     is_betting = comparison.evidence is Evidence.FINITE_SAMPLE
@@ -261,4 +289,9 @@ def _what_would_decide(comparison: Comparison, sampler: Sampler, runs: int) -> s
     if distance <= measured.stderr:
         return f"After {runs:,} runs the mean is within a standard error of the bound; no number of runs may decide it."
     needed = _runs_needed(comparison, sampler, runs)
+    if math.isinf(needed) or (comparison.margin and math.isinf(measured.high - measured.low)):
+        return (
+            "No number of runs would decide it, as nothing limits what a rare run can add. "
+            "--asymptotic accepts a normal interval, which has no guarantee."
+        )
     return f"About {float(f'{max(1.5 * runs, needed):.2g}'):,.0f} runs would decide it; {runs:,} were made."

@@ -13,7 +13,7 @@ from bandit_bounds.core.expression import Expression, unwrapped, walk
 from bandit_bounds.core.quantity import Sampled, quantity_of
 from bandit_bounds.core.sampler import Floats, Sampler
 from bandit_bounds.core.trial import Trial
-from bandit_bounds.core.verdict import Comparison
+from bandit_bounds.core.verdict import Comparison, Evidence
 from bandit_bounds.evidence.comparing import allowing_for, compare_at_point, described, graded, measure, with_bounds
 from bandit_bounds.evidence.sampling import Sample, compare_mean
 
@@ -47,7 +47,7 @@ def _paired(trial: Trial, scope: Scope, left: Sampled, mean: Expression, details
     )
     details |= {"trivial_bound": None, "bound_varies": True}
     paired = compare_mean(trial, differences, 0.0, is_difference=True, **details)
-    same_runs = Sample(left.sampler, trial.seed, trial.map)
+    same_runs = Sample(left.sampler, trial.seed, trial.map, asymptotic=paired.evidence is Evidence.ASYMPTOTIC)
     same_runs.extend_to(paired.runs or 0)
     measured, difference = same_runs.estimate(), paired.measured
     excess = difference.low, difference.high

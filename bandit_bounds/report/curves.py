@@ -11,7 +11,7 @@ from bandit_bounds.running.single import Simulation
 
 REGRET = Notation("regret", r"\mathrm{regret}")
 BAND = "± 2 standard errors"
-BOUNDS = {"≤": "upper bound", "≥": "lower bound", "=": "right side"}
+BOUNDS = {"≤": "upper bound", "<": "upper bound", "≥": "lower bound", ">": "lower bound", "=": "right side"}
 
 
 @dataclass(frozen=True)

@@ -69,7 +69,7 @@ class ClaimOutcome:
         outcome = self.verdict + (f" ({len(self.unexpected)} unexpected)" if self.unexpected else "")
         tallies = (self.tally(role) for role in (Role.CHECK, Role.CONTROL, Role.ERRATUM))
         best = self.tightest
-        tightness = wording.number(best.tightness, 3) + " (≥)" * (best.relation == "≥") if best else "–"
+        tightness = wording.number(best.tightness, 3) + " (≥)" * (best.relation in "≥>") if best else "–"
         return self.claim, outcome, ", ".join(self.evidence), tightness, *tallies
 
 

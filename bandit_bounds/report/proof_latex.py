@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from bandit_bounds.core.errors import InputError
 from bandit_bounds.core.expression import Expression, node, rewrite
 from bandit_bounds.core.formula.clauses import is_letter
-from bandit_bounds.core.formula.parser import read
+from bandit_bounds.core.formula.parser import parse
 from bandit_bounds.core.formula.tokens import UnknownNameError
 from bandit_bounds.core.notation import to_latex, to_text
 from bandit_bounds.report import latex_text
@@ -32,7 +32,7 @@ def _formula(text: str, names: Sequence[str]) -> str | None:
     known = list(names)
     for _ in range(8):
         try:
-            tree = read(text, known).tree
+            tree = parse(text, known)
         except UnknownNameError as error:
             if not is_letter(error.name):
                 return None

@@ -55,13 +55,13 @@ def closeness(result: Result) -> float | None:
     """How much of its room a check uses, so that upper and lower bounds rank alike: 1 is the edge."""
     if result.tightness is None or result.relation == "=":
         return None
-    return result.tightness if result.relation == "≤" else 1 / result.tightness if result.tightness > 0 else math.inf
+    return result.tightness if result.relation in "≤<" else 1 / result.tightness if result.tightness > 0 else math.inf
 
 
 def share(result: Result, digits: int = 3) -> str:
     """Its tightness, in words that say which way the bound points."""
     figure = number(result.tightness, digits + (abs(result.tightness or 0) >= 10))
-    return f"{'1.0' if figure == '1' else figure} {'times the lower' if result.relation == '≥' else 'of the'} bound"
+    return f"{'1.0' if figure == '1' else figure} {'times the lower' if result.relation in '≥>' else 'of the'} bound"
 
 
 def form(variant: str, provenance: str | None) -> str:
@@ -86,7 +86,7 @@ def evidence(result: Result) -> str:
         case Evidence.FINITE_SAMPLE:
             return f"finite-sample: {runs}, wrong with probability at most {number(result.error_probability, 2)}"
         case Evidence.ASYMPTOTIC:
-            return f"asymptotic: a normal approximation over {runs}, with no guarantee"
+            return f"asymptotic, as was asked for: a normal approximation over {runs}, with no guarantee"
         case Evidence.SAMPLED:
             return "sampled: a search, not a proof"
     return "–"

@@ -12,7 +12,7 @@ from bandit_bounds.core.notation import Notation, notation_of, to_latex, to_text
 from bandit_bounds.core.result import Heading, Result, to_json
 from bandit_bounds.core.shell import command_line
 from bandit_bounds.core.trial import Mapper, Trial, prepare
-from bandit_bounds.core.verdict import Comparison, Verdict, judge
+from bandit_bounds.core.verdict import Comparison, Relation, Verdict, judge
 from bandit_bounds.core.witness import witness_of
 from bandit_bounds.evidence.methods import method_of
 from bandit_bounds.running.vacuity import vacuity_notes
@@ -31,6 +31,8 @@ def replay_command(case: Case, seed: int, runs: int | None = None, command: str 
         words += ["--exact"] if case.method == "exact" else ["--method", case.method]
     if case.formula:
         words.append(f"--bound={case.formula}")
+    if case.asymptotic:
+        words.append("--asymptotic")
     if case.file:
         words += ["--claims", case.file]
     if runs:
@@ -40,16 +42,16 @@ def replay_command(case: Case, seed: int, runs: int | None = None, command: str 
 
 def _reading(claim: Claim, case: Case) -> str | None:
     if case.formula:
-        return to_text(typed_bound(claim, case.formula).tree)
-    return None if claim.cautions is None else claim.notation().text
+        return to_text(typed_bound(claim, case.formula))
+    return claim.notation().text if claim.is_typed else None
 
 
 def heading_of(claim: Claim, case: Case) -> Heading:
     left, right = claim.stated(case.variant).operands
-    right = typed_bound(claim, case.formula).tree if case.formula else right
+    right = typed_bound(claim, case.formula) if case.formula else right
     variant = claim.variant(case.variant)[1]
     measured = substitute(claim.tested_as(right), variant.changes).operands[0] if claim.tested_as else left
-    source = f"{claim.source.name}, {claim.citation}" if claim.source else claim.citation * (claim.cautions is None)
+    source = f"{claim.source.name}, {claim.citation}" if claim.source else claim.citation * (not claim.is_typed)
     statement = notation_of(node(claim.statement.operator, left, right))
     text = claim.text or (claim.source.text if claim.source else None)
     errata = [e for e in claim.errata if e.variant and claim.variant(e.variant)[1] is variant and not case.formula]
@@ -65,7 +67,7 @@ def blank_result(claim: Claim, case: Case, seed: int, verdict: Verdict, *notes: 
         case=case.name,
         verdict=verdict,
         proxy=claim.proxy,
-        relation=claim.relation.value,
+        relation=claim.statement.operator,
         seed=seed,
         replay=replay_command(case, seed, case.runs),
         role=case.role,
@@ -98,11 +100,17 @@ def planted(trial: Trial) -> list[str]:
 def compared_result(trial: Trial, comparison: Comparison) -> Result:
     claim, case, seed = trial.claim, trial.case, trial.seed
     verdict = judge(comparison, claim.relation)
-    if _reading(claim, case) and math.isnan(comparison.bound):
-        raise InputError(f"{trial.reading} is undefined on this instance")
+    # Nothing could meet log 0, and no author means it to be met.
+    is_unmeetable = comparison.bound == (math.inf if claim.relation is Relation.AT_LEAST else -math.inf)
+    is_beyond_doubles = comparison.excess is not None and math.isinf(comparison.measured.value)
+    if (is_unmeetable and not is_beyond_doubles) or (_reading(claim, case) and math.isnan(comparison.bound)):
+        raise InputError(f"the bound {trial.reading} is undefined on this instance")
+    is_as_stated = not (planted(trial) or case.formula) and trial.variant is claim.variant(None)[1]
+    if verdict is Verdict.VIOLATED and claim.proxy and is_as_stated:  # A true theorem's stand-in may well fail.
+        verdict = Verdict.NOT_CERTIFIED
     notes = [
         *([case.why] if case.why else []),
-        *trial.cautions,
+        *trial.notes,
         *planted(trial),
         *trial.instance.readings,
         *comparison.notes,
@@ -114,6 +122,8 @@ def compared_result(trial: Trial, comparison: Comparison) -> Result:
         if comparison.runs == 0:
             unmeasured = blank_result(claim, case, seed, verdict, *notes)
             return replace(unmeasured, bound=comparison.bound, where=to_json(comparison.where))
+    if verdict is Verdict.INCONCLUSIVE and judge(replace(comparison, is_strict=False), claim.relation) is not verdict:
+        notes.append("The inequality is strict, and its sides are equal as far as the arithmetic can tell.")
     if comparison.margin:
         notes.append(f"The identity is tested to within {comparison.margin:g}.")
     if comparison.upper_estimate:
@@ -142,12 +152,12 @@ def compared_result(trial: Trial, comparison: Comparison) -> Result:
 
 def execute(claim: Claim, case: Case, seed: int, mapper: Mapper = map, *, verdict_only: bool = False) -> Result:
     """Bad input raises InputError. Any other failure is the verdict `error`."""
-    trial = replace(prepare(claim, case, seed, mapper), verdict_only=verdict_only)
     method = method_of(claim, case.method)
+    trial = replace(prepare(claim, case, seed, mapper, method.settings), verdict_only=verdict_only)
     try:
         if not method.chooses_instance and (hypothesis := trial.unmet_hypothesis()):
             note = f"Hypothesis {hypothesis.name!r} is not met: {hypothesis.text}."
-            return blank_result(claim, case, seed, Verdict.NOT_APPLICABLE, *trial.cautions, note)
+            return blank_result(claim, case, seed, Verdict.NOT_APPLICABLE, *trial.notes, note)
         return compared_result(trial, method.compare(trial))
     except InputError:
         raise

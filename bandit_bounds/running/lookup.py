@@ -153,7 +153,7 @@ def bound(
         value = math.nan
     if not value > -math.inf:
         raise InputError(f"{reading} is undefined at these values")
-    notes = [*trial.cautions]
+    notes = []
     # A hypothesis may speak of more than the bound does, and then it cannot be tested.
     with suppress(InputError):
         if hypothesis := trial.unmet_hypothesis():

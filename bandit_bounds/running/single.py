@@ -57,6 +57,7 @@ def check(
     method: str | None = None,
     runs: int | None = None,
     exact: bool = False,
+    asymptotic: bool = False,
     seed: int = DEFAULT_SEED,
     jobs: int | None = None,
     claims: ClaimFiles = (),
@@ -79,7 +80,9 @@ def check(
         method = "exact"
     elif runs is not None and method is None and any(other.name == "simulation" for other in methods_of(claim)[1:]):
         method = "simulation"
-    case = known.new_case(claim, settings, variant=variant, method=method, runs=runs, formula=bound)
+    case = known.new_case(
+        claim, settings, variant=variant, method=method, runs=runs, formula=bound, asymptotic=asymptotic
+    )
     is_listed = any((listed.settings, listed.formula) == (case.settings, bound) for listed in claim.cases)
     try:
         with threads(jobs) as mapper:
@@ -94,6 +97,7 @@ def simulate(
     *words: str,
     runs: int | None = None,
     exact: bool = False,
+    asymptotic: bool = False,
     seed: int = DEFAULT_SEED,
     jobs: int | None = None,
     **values: Any,
@@ -101,17 +105,17 @@ def simulate(
     """Estimate a policy's pseudo-regret, or its Bayesian regret under a prior."""
     _refuse_runs_with_exact(runs, exact)
     policy, settings = setting_text(policy), gather_settings(words, values)
-    run, variables, cautions = play_of(policy, settings)
+    run, variables = play_of(policy, settings)
     instance = Instance(variables.values(), settings)
     played, environment, horizon = instance.scope()(run.policy), instance["environment"], instance["T"]
-    notes = [*cautions, *instance.readings]
+    notes = instance.readings
     if exact:
         regrets = played.exact_regret(environment, horizon)
         curve = tuple(CurvePoint(t, at.value, at.low, at.high) for t, at in regrets.items())
         return Simulation(policy, regrets[max(regrets)], 0, Evidence.EXACT, seed, curve, notes)
     sampler = played.sampler(environment, horizon)
     with threads(jobs) as mapper:
-        sample = Sample(sampler, seed, mapper)
+        sample = Sample(sampler, seed, mapper, asymptotic=asymptotic)
         sample.extend_to(affordable_runs(sampler, SIMULATION_SECONDS, SIMULATION_RUNS) if runs is None else runs)
     doubts = sample.doubts() if sample.evidence is Evidence.ASYMPTOTIC else ()
     return Simulation(

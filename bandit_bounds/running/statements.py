@@ -2,27 +2,27 @@
 
 import inspect
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from typing import Any
 
 from bandit_bounds.authoring.play import E, Play, Pr, policy
 from bandit_bounds.bandits.algorithms import algorithm
 from bandit_bounds.bandits.general.formulas import OF_ARM, OF_ROUND, read_setting
-from bandit_bounds.bandits.settings import AGAINST, ANY_ENVIRONMENT
+from bandit_bounds.bandits.settings import AGAINST, ANY_ENVIRONMENT, GAPS, K, names_arms
 from bandit_bounds.bandits.tunings import INDEX, Typed, formula
 from bandit_bounds.core.claim import Claim, Hypothesis, Variant
 from bandit_bounds.core.domain import Domain, integer, real
 from bandit_bounds.core.errors import InputError, MissingParameterError
-from bandit_bounds.core.expression import GIVEN, Expression, Var, node, symbols_in, walk
-from bandit_bounds.core.formula.arms import BEST_MEAN
+from bandit_bounds.core.expression import GIVEN, Expression, Var, as_expression, node, symbols_in, walk
+from bandit_bounds.core.formula.arms import BEST_MEAN, GAP_OF
 from bandit_bounds.core.formula.clauses import is_letter, sides_of
 from bandit_bounds.core.formula.left_side import EXAMPLES, left_side
-from bandit_bounds.core.formula.parser import Reading, read
-from bandit_bounds.core.formula.tokens import MAX_CHARACTERS, UnknownNameError, name_of
+from bandit_bounds.core.formula.parser import parse
+from bandit_bounds.core.formula.tokens import MAX_CHARACTERS, UnknownNameError, name_of, require_distinct_letters
 from bandit_bounds.core.formula.typed_bound import aliases
 from bandit_bounds.core.instance import Instance, variables_in
-from bandit_bounds.core.quantity import Quantity, apply, quantity
+from bandit_bounds.core.quantity import Quantity, apply, quantity, quantity_of
 from bandit_bounds.core.source import Provenance
 from bandit_bounds.core.trial import CONTROLS
 from bandit_bounds.running.claim_files import load_class
@@ -70,22 +70,21 @@ def _free_name(name: str) -> Var:
     return DELTA if name == "delta" else Var(name, real(), "a number that a formula uses")
 
 
-def play_of(name: str, settings: Mapping[str, str]) -> tuple[Play, dict[str, Var], list[str]]:
-    """The policy of this name, the settings that it and its environment take, and cautions about its formulas."""
+def play_of(name: str, settings: Mapping[str, str]) -> tuple[Play, dict[str, Var]]:
+    """The policy of this name, and the settings that it and its environment take."""
     if ":" in name:
         player, own = _own_class(name, frozenset(settings))
-        return Play(player, ANY_ENVIRONMENT), variables_in([], [*ANY_ENVIRONMENT.needs, ANY_ENVIRONMENT, *own]), []
+        return Play(player, ANY_ENVIRONMENT), variables_in([], [*ANY_ENVIRONMENT.needs, ANY_ENVIRONMENT, *own])
     named = algorithm(name)
-    variables, cautions = named.variables, []
+    variables = named.variables
     typed = [setting for setting in named.settings if setting.domain is formula and setting.name in settings]
     spare = [other for other in settings if other not in variables and name_of(other) == other]
     numbers = [other for other in settings if other in variables and is_number(variables[other])]
     for setting in typed:
         free = (*OF_ROUND, *(OF_ARM if setting is INDEX else ()), "T", "K")
-        reading = read_setting(setting.name, settings[setting.name], tuple(dict.fromkeys((*free, *numbers, *spare))))
-        variables |= {other: _free_name(other) for other in spare if other in symbols_in(reading.tree) - set(free)}
-        cautions += [f"In {setting.name}=: {caution}" for caution in reading.cautions]
-    return Play(named.tuned(), named.against), variables, cautions
+        tree = read_setting(setting.name, settings[setting.name], tuple(dict.fromkeys((*free, *numbers, *spare))))
+        variables |= {other: _free_name(other) for other in spare if other in symbols_in(tree) - set(free)}
+    return Play(named.tuned(), named.against), variables
 
 
 def is_number(variable: Var) -> bool:
@@ -111,7 +110,9 @@ def _value_of(setting: Var) -> Expression:
     return Quantity(setting.name, exact=value)(GIVEN)
 
 
-def _reader(variables: dict[str, Var], settings: Mapping[str, str], is_about_an_arm: bool) -> Callable[[str], Reading]:
+def _reader(
+    variables: dict[str, Var], settings: Mapping[str, str], is_about_an_arm: bool
+) -> Callable[[str], Expression]:
     """A name that is not known becomes a setting, and is added to `variables`."""
     names: dict[str, Expression] = {name: v for name, v in variables.items() if is_number(v) or name == "gaps"}
     names |= {name: _value_of(v) for name, v in variables.items() if v.domain is formula and v is not INDEX}
@@ -121,9 +122,9 @@ def _reader(variables: dict[str, Var], settings: Mapping[str, str], is_about_an_
     names |= {name: _free_name(name) for name in ("delta", *spare) if name not in names}
     names |= {alias: names[meant.operands[0]] for alias, meant in aliases(names).items()}
 
-    def reader(text: str) -> Reading:
+    def reader(text: str) -> Expression:
         try:
-            reading = read(text, names)
+            tree = parse(text, names)
         except UnknownNameError as error:
             if is_letter(error.name) and not error.is_called:
                 raise MissingParameterError(
@@ -131,43 +132,58 @@ def _reader(variables: dict[str, Var], settings: Mapping[str, str], is_about_an_
                 ) from None
             raise
         variables.update(
-            {part.name: part for part in walk(reading.tree) if isinstance(part, Var) and part.name not in variables}
+            {part.name: part for part in walk(tree) if isinstance(part, Var) and part.name not in variables}
         )
-        return reading
+        return tree
 
     return reader
+
+
+def _best_place(text: str, trees: Sequence[Expression], is_searched: bool) -> Iterator[Hypothesis]:
+    """Papers number their arms from the best, and a formula that singles one out relies on that."""
+    parts = [part for tree in trees for part in walk(tree)]
+    arms = {part.operands[2] for part in parts if quantity_of(part) is GAP_OF}
+    ends = [part.operands[2:4] for part in parts if part.operator == "series" and part.operands[1] in arms]
+    numbered = {arm.operands[0] for arm in arms if arm.operator == "number"}
+    implied = {
+        "μ_1": re.search(r"(mu|μ)_?\{?[1₁]", text),
+        "a sum from 2": any(first == as_expression(2) for first, _ in ends),
+        # On arms that the user lists, Δ_2 is simply the second one's gap.
+        "the numbering": is_searched and numbered and 1 not in numbered,
+    }
+    if reason := next((reason for reason, does in implied.items() if does), None):
+        yield Hypothesis("first-is-best", apply(lambda gaps: gaps[0] == 0, GAPS), f"arm 1 is best, as {reason} implies")
+    elif any(last == K - 1 for _, last in ends):
+        yield Hypothesis("last-is-best", apply(lambda gaps: gaps[-1] == 0, GAPS), "arm K is best, as the sum implies")
 
 
 def typed_claim(text: str, settings: Mapping[str, str]) -> Claim:
     if len(text) > MAX_CHARACTERS:
         raise InputError(f"the statement is longer than {MAX_CHARACTERS:,} characters")
     text = " ".join(text.split())
+    require_distinct_letters(text)
     sides, signs = sides_of(text)
     if len(signs) != 1 or signs[0] not in "≤<≥>":
         raise InputError(f'a statement has one <= or >=, as in "E[regret] <= 25 sqrt(KT)"; its left side is {EXAMPLES}')
     left = left_side(sides[0])
     if "policy" not in settings:
         raise MissingParameterError(f"missing policy=… ({POLICY.meaning})")
-    run, variables, cautions = play_of(settings["policy"], settings)
+    run, variables = play_of(settings["policy"], settings)
     variables |= {"policy": POLICY, "against": AGAINST}
     read_formula = _reader(variables, settings, left.measure == "pulls")
     measured = run.pulls(ARM) if left.measure == "pulls" else getattr(run, left.measure)
-    right, threshold = read_formula(sides[1]), read_formula(left.threshold) if left.sign else None
-    value = Pr(measured.compared(left.sign, threshold.tree)) if left.sign and threshold else E(measured)
-    cautions += [*left.cautions, *(threshold.cautions if threshold else ()), *right.cautions]
+    right = read_formula(sides[1])
+    value = Pr(measured.compared(left.sign, read_formula(left.threshold))) if left.sign else E(measured)
+    notes = [*left.notes]
     if settings["policy"].startswith("__main__:"):
-        cautions.append("To replay this elsewhere, save the class in a file and name it as policy=FILE.py:NAME.")
-    if signs[0] in "<>":
-        cautions.append("The strict inequality is read as one that allows equality.")
-    first_is_best = apply(lambda gaps: gaps[0] == 0, variables["gaps"]) if re.search(r"(mu|μ)_?\{?[1₁]", text) else None
+        notes.append("To replay this elsewhere, save the class in a file and name it as policy=FILE.py:NAME.")
     return Claim(
         text,
         "typed",
-        node("≤" if signs[0] in "≤<" else "≥", value, right.tree),
+        node(signs[0], value, right),
         variants={"corrected": Variant(Provenance.TYPED)},
-        hypotheses=[]
-        if first_is_best is None
-        else [Hypothesis("first-is-best", first_is_best, "arm 1 is best, as μ_1 implies")],
+        hypotheses=list(_best_place(text, [value, right], is_searched=not names_arms(settings))),
         settings=list(variables.values()),
-        cautions=cautions,
+        notes=notes,
+        is_typed=True,
     )

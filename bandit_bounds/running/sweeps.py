@@ -29,7 +29,7 @@ from bandit_bounds.running.single import DEFAULT_SEED, Simulation, check, simula
 from bandit_bounds.running.statements import is_number, is_statement, play_of
 
 MOST_POINTS = 10_000
-RELATIONS = {"≤": "at most", "≥": "at least", "=": "equals"}
+RELATIONS = {"≤": "at most", "<": "less than", "≥": "at least", ">": "more than", "=": "equals"}
 OF_SAMPLE = "evidence", "measured", "stderr", "low", "high", "runs", "seed"
 OF_CHECK = "verdict", "proxy", "relation", "bound", "tightness"
 
@@ -118,6 +118,7 @@ def sweep(
     method: str | None = None,
     runs: int | None = None,
     exact: bool = False,
+    asymptotic: bool = False,
     seed: int = DEFAULT_SEED,
     jobs: int | None = None,
     claims: ClaimFiles = (),
@@ -151,7 +152,7 @@ def sweep(
             catalogue, claim = find_claim(subject, claims, settings)
             prepare(claim, catalogue.new_case(claim, settings, variant=form, formula=bound), seed)
 
-    options: dict[str, Any] = {"runs": runs, "exact": exact, "seed": seed, "jobs": jobs}
+    options: dict[str, Any] = {"runs": runs, "exact": exact, "asymptotic": asymptotic, "seed": seed, "jobs": jobs}
     rows, refusals = [], []
     for form, settings in points:
         typed = [f"{name}={text}" for name, text in settings.items()]

@@ -22,16 +22,20 @@ from bandit_bounds.core.result import Result
 from bandit_bounds.core.shell import command_line
 from bandit_bounds.core.table_files import npy_bytes
 from bandit_bounds.core.trial import Mapper, prepare
+from bandit_bounds.core.verdict import Verdict
 from bandit_bounds.core.witness import FORMAT
 from bandit_bounds.evidence.methods import method_of
+from bandit_bounds.evidence.sampling import MAX_RUNS
 from bandit_bounds.running.catalogue import Catalogue, ClaimFiles, find_claim
 from bandit_bounds.running.cores import threads
 from bandit_bounds.running.execute import execute
+from bandit_bounds.running.old_formulas import with_plain_formulas
 from bandit_bounds.running.old_tables import stored_numbers
 from bandit_bounds.running.statements import is_statement, runs_a_file
 
 FOLDER = "witnesses"
 MAX_MEGABYTES = 32
+LEAST_BUDGET = 2048
 
 _FIELDS: Mapping[str, Any] = {
     "claim": str,
@@ -59,6 +63,15 @@ def command_to_replay(path: str | Path, witness: Mapping[str, Any]) -> str:
     return command_line(["bandit-bounds", "replay", str(path), *own])
 
 
+def _until_decided(claim: Claim, case: Case, seed: int, mapper: Mapper) -> Result:
+    """Another release may draw other numbers or ask for more evidence, so the stored runs are only the first look."""
+    result = execute(claim, case, seed, mapper)
+    if result.verdict is not Verdict.INCONCLUSIVE or case.runs is None:
+        return result
+    budget = min(MAX_RUNS, max(LEAST_BUDGET, 4 * case.runs))
+    return execute(claim, replace(case, runs=None, budget=budget), seed, mapper)
+
+
 @dataclass(frozen=True)
 class SavedWitness:
     path: Path
@@ -73,7 +86,12 @@ class SavedWitness:
         """Raises InputError unless the catalogue has its claim, variant and method, and can read its formula."""
         details = {name: self.document.get(name) for name in ("variant", "method", "formula", "runs")}
         claim = known.claim(self.document["claim"])
-        case = known.new_case(claim, self.document["settings"], **details)
+        settings = self.document["settings"]
+        # Formats 1 and 2 do not say which evidence was asked for, but the catalogue may.
+        is_asked_for = any(case.asymptotic and case.settings == settings for case in claim.cases)
+        case = known.new_case(
+            claim, settings, asymptotic=self.document.get("asymptotic", is_asked_for) is True, **details
+        )
         method_of(claim, case.method)
         prepare(claim, replace(case, settings={}), self.seed)
         return case
@@ -109,7 +127,7 @@ class SavedWitness:
                 "table" in settings and getattr(claim.variables.get("table"), "domain", None) is read_loss_table
             )
             notes = self._migrate_table(settings, folder) if is_a_table and self.document["format"] < 3 else []
-            result = execute(claim, replace(case, settings=settings), self.seed, mapper)
+            result = _until_decided(claim, replace(case, settings=settings), self.seed, mapper)
         if settings == case.settings:
             return result
         return replace(
@@ -139,7 +157,7 @@ def read_witness(path: Path) -> SavedWitness:
         files |= {name: base64.b64decode(text, validate=True) for name, text in witness.get("binary_files", {}).items()}
     except (AttributeError, TypeError, ValueError):
         raise InputError(f"{path} is damaged: 'binary_files' does not hold base64") from None
-    return SavedWitness(path, witness, files)
+    return SavedWitness(path, with_plain_formulas(witness) if witness["format"] < 3 else witness, files)
 
 
 def _with_policy(witness: SavedWitness, named: str | None) -> SavedWitness:
@@ -156,10 +174,18 @@ def _with_policy(witness: SavedWitness, named: str | None) -> SavedWitness:
     )
 
 
-def replay(path: str | Path, *, policy: str | None = None, jobs: int | None = None, claims: ClaimFiles = ()) -> Result:
+def replay(
+    path: str | Path,
+    *,
+    policy: str | None = None,
+    asymptotic: bool = False,
+    jobs: int | None = None,
+    claims: ClaimFiles = (),
+) -> Result:
     """Run a witness afresh. Nothing in the file is trusted but the instance that it describes."""
     witness = _with_policy(read_witness(Path(path)), policy)
     known, _ = find_claim(witness.document["claim"], claims, witness.document["settings"])
     case = witness.case(known)
+    case = replace(case, asymptotic=asymptotic or case.asymptotic)
     with threads(jobs) as mapper:
         return witness.replay(known.claim(case.claim), case, mapper)

@@ -86,15 +86,11 @@ class Assignment:
         return self.policy in ALGORITHMS and ALGORITHMS[self.policy].knows_gaps
 
     @cached_property
-    def _play(self) -> tuple[Expression, dict[str, Var], list[str]]:
-        run, variables, cautions = play_of(self.policy, self.settings)
+    def _play(self) -> tuple[Expression, dict[str, Var]]:
+        run, variables = play_of(self.policy, self.settings)
         if self.policy.startswith("tsallis") and "alpha" in variables:
             variables["alpha"] = variables["alpha"].but(default=0.5)
-        return run.policy, variables, cautions
-
-    @property
-    def cautions(self) -> list[str]:
-        return self._play[2]
+        return run.policy, variables
 
     @cached_property
     def tuning(self) -> dict[str, Var]:

@@ -37,7 +37,7 @@ class Session:
         self.probes: list[Probe] = []
         self.tallies: list[conformance.Tally] = []
         self.arenas: list[bounds.Arena] = []
-        self.notes = list(assignment.cautions)
+        self.notes: list[str] = []
         self.played = self.hangs = 0
         self.is_cut_short = False
         self.rounding = 0.0

@@ -167,10 +167,10 @@ def test_a_logarithm_to_a_base_is_not_a_multiple_of_its_argument(left):
     assert prove(f"{left} >= x/2", "x in [1, 100]").verdict == "violated"
 
 
-def test_a_caution_on_either_side_or_on_a_range_is_shown(cli):
-    shown = cli("prove 'T^2/3 <= T^3/4' --where 'T in [1, 2^5/2]'").out
-    assert shown.startswith("(T^2)/3 ≤ (T^3)/4")
-    assert all(f"write {rate}" in shown for rate in ("T^(2/3)", "T^(3/4)", "2^(5/2)"))
+@pytest.mark.parametrize("line", ["'T^2/3 <= T' --where 'T > 1'", "'x <= T' --where 'T > 1, x in [1, T^2/3]'"])
+def test_an_ambiguous_rate_is_refused_on_a_side_or_in_a_range(cli, line):
+    outcome = cli(f"prove {line}")
+    assert (outcome.status, "write T^(2/3)" in outcome.err) == (2, True)
 
 
 @pytest.mark.usefixtures("small_budget")

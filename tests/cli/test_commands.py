@@ -165,5 +165,6 @@ def test_bound_states_what_went_in_and_what_the_claim_assumes(cli):
         "bound tsallis.thm1.adversarial K=2 T=4 --bound 'T^2/3'",
     ],
 )
-def test_a_caution_on_a_typed_bound_is_shown(cli, line):
-    assert "write T^(2/3)" in cli(line).out
+def test_an_ambiguous_typed_bound_is_refused(cli, line):
+    outcome = cli(line)
+    assert (outcome.status, "write T^(2/3)" in outcome.err) == (2, True)

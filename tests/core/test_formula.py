@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from bandit_bounds.core.errors import InputError
 from bandit_bounds.core.evaluation import evaluate
 from bandit_bounds.core.expression import as_expression, node, symbol
-from bandit_bounds.core.formula.parser import parse, read
+from bandit_bounds.core.formula.parser import parse
 from bandit_bounds.core.notation import to_latex, to_text
 
 VALUES = {"K": 3, "T": 50, "alpha": 0.25, "T_0": 7, "gaps": (0.5, 0, 0.2)}
@@ -63,7 +63,7 @@ def test_every_usual_spelling_has_one_reading(typed):
         ("log2 log2 T + log2^2(T)", math.log2(math.log2(50)) + math.log2(50) ** 2),
         (r"K log2 + |log2|K + log2 \cdot K", 9 * math.log(2)),
         ("abs(1 - log2|T|)", math.log2(50) - 1),
-        ("max(1,100) + min(K,0.5,T)", 100.5),
+        ("max(1,100) + min(K, 0.5, T)", 100.5),
         ("max(K, 2|1 − K|)", 4),
         ("1e-3 T + e^K π", 0.05 + math.exp(3) * math.pi),
         (r"\sum_{i \neq i^*} \frac{\log T + 3}{\Delta_i} + \frac{2}{\Delta_{\min}}", 7 * (L + 3) + 10),
@@ -140,34 +140,34 @@ def test_evaluation_overflows_to_infinity_and_follows_high_precision():
 
 
 @pytest.mark.parametrize(
-    ("typed", "echo", "caution"),
+    ("typed", "advice"),
     [
-        ("T^2/3", "(T^2)/3", "write T^(2/3)"),
-        ("K T**3 / 4", "(K T^3)/4", "write T^(3/4)"),
-        ("T^-2/3", "T^(−2)/3", "write T^((−2)/3)"),
-        ("e^-K/2", "exp(−K)/2", "write exp((−K)/2)"),
-        (r"\log{K}T", "log(K) T", "factor after log(K)"),
-        (r"\log{T}^2", "log(T)^2", "power after log(T)"),
-        ("log 2 (T)", "log(2) T", "log_2(x)"),
-        ("min(1,500,T)", "min(1, 500, T)", "1,500 is read as two"),
-        ("max(0,5,T)", "max(0, 5, T)", "0,5 is read as two"),
+        ("T^2/3", "write T^(2/3) or (T^2)/3"),
+        ("K T**3 / 4", "write T^(3/4)"),
+        ("T^-2/3", "write T^((−2)/3)"),
+        ("e^-K/2", "write exp((−K)/2) or exp(−K)/2"),
+        (r"\log{K}T", "where log ends"),
+        (r"\log{T}^2", "where log ends"),
+        ("log 2 (T)", "log_2(x)"),
+        ("min(1,500,T)", "put a space"),
+        ("max(0,5,T)", "put a space"),
     ],
 )
-def test_what_may_be_meant_otherwise_is_echoed_with_one_reading_and_a_caution(typed, echo, caution):
-    reading = read(typed, NAMES)
-    assert (to_text(reading.tree), len(reading.cautions)) == (echo, 1)
-    assert caution in reading.cautions[0]
+def test_what_may_be_meant_otherwise_is_refused(typed, advice):
+    with pytest.raises(InputError, match="ambiguous") as refusal:
+        parse(typed, NAMES)
+    assert advice in str(refusal.value)
 
 
 @pytest.mark.parametrize(
     "typed",
     [
         "T^2/2 + T^3/6", "T^(2/3)", "(T^2)/3", "T^{2}/3", "T²/3", "T^2/K", r"\sqrt{K}T", r"\log(K)T", r"K\log{T} + 1",
-        r"\log{\left(T\right)}^{2}", "min(1, 500, T)", "max(1,100)", "|log 2|",
+        r"\log{\left(T\right)}^{2}", "min(1, 500, T)", "max(1,100)", "|log 2|", "pi^2/3", "α^2/3",
     ],
 )  # fmt: skip
-def test_what_is_plain_gets_no_caution(typed):
-    assert read(typed, NAMES).cautions == ()
+def test_what_is_plain_is_read_and_its_echo_too(typed):
+    assert parse(to_text(parse(typed, NAMES)), NAMES) == parse(typed, NAMES)
 
 
 PIECES = [*"KTe()[]{}|^_+-*/,.$\\ 0129√Σ²α", "log", "log2", "min", r"\frac", r"\sqrt", "Δ_i", "1e9", "_{", r"\left"]
@@ -200,12 +200,11 @@ TREES = st.recursive(
 @given(TREES, st.sampled_from([to_text, to_latex]))
 def test_what_is_echoed_reads_back_with_the_same_value(tree, write):
     try:
-        read_back = read(write(tree), NAMES)
+        read_back = parse(write(tree), NAMES)
     except InputError as refusal:
         assert "undefined" in str(refusal) or "exponent" in str(refusal)  # noqa: PT017
     else:
-        assert evaluate(read_back.tree, VALUES) == pytest.approx(evaluate(tree, VALUES), nan_ok=True)
-        assert write is to_latex or not read_back.cautions
+        assert evaluate(read_back, VALUES) == pytest.approx(evaluate(tree, VALUES), nan_ok=True)
 
 
 @pytest.mark.parametrize("number", [float, np.atleast_1d, mpmath.mpf, arb])

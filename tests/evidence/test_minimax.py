@@ -53,3 +53,33 @@ def test_a_policy_that_is_told_the_gaps_is_beyond_it():
 def test_other_instances_are_refused():
     with pytest.raises(InputError, match="but for one better"):
         minimax(rewards="0.6,0.5,0.4", T=10)
+
+
+def test_with_only_k_and_t_it_agrees_with_the_closed_form():
+    """For two arms the best ε is 1/(2√(2T)), and the regret is then √(2T)/16."""
+    assert minimax(K=2, T="1e200").measured.low == pytest.approx(math.sqrt(2e200) / 16, rel=1e-4)
+
+
+@pytest.mark.parametrize(
+    ("bound", "power", "verdict"),
+    [
+        ("4 sqrt(K) T^0.49", 170, "inconclusive"),  # √T/16 passes 4 T^0.49 at T = 64^100, which is 10^180.6.
+        ("4 sqrt(K) T^0.49", 190, "violated"),
+        ("4 sqrt(K) T^0.499", 1900, "violated"),
+        ("0.1 sqrt(K T)", 100_000, "inconclusive"),
+    ],
+)
+def test_it_has_no_cap_on_the_horizon(bound, power, verdict):
+    assert minimax(K=2, T=f"1e{power}", bound=bound).verdict == verdict
+
+
+def test_it_sees_the_gap_that_doubles_would_lose():
+    assert minimax("tsallis.thm1.self-bounding", K=2, T="1e1000").verdict == "inconclusive"
+    assert minimax("tsallis.thm1.self-bounding", K=2, T="1e1000", bound="sum(1/Delta_i^0.9)").verdict == "violated"
+
+
+@pytest.mark.slow
+def test_an_audit_refutes_a_rate_just_under_the_root(cli):
+    audit = cli("audit tsallis.thm1.adversarial --bound '4 sqrt(K) T^0.49 + 14 K log T + 16' --json").json
+    assert audit["status"] == "refuted"
+    assert cli(f"replay {audit['witness_file']}").status == 1

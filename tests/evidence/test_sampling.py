@@ -48,11 +48,27 @@ def test_an_undecided_check_says_how_many_runs_would_decide_it():
     assert outcome(UNIFORM, 0.56, runs=needed // 4).verdict == "inconclusive"
 
 
-def test_without_an_affordable_range_the_evidence_is_asymptotic_and_states_no_error_rate():
+def test_a_normal_interval_decides_only_if_it_is_asked_to_and_states_no_error_rate():
     for sampler in (replace(UNIFORM, high=np.inf), replace(UNIFORM, high=1e7, checkpoints=(10**7,))):
-        result = outcome(sampler, 0.9)
+        result = outcome(sampler, 0.9, asymptotic=True)
         assert (result.verdict, result.evidence, result.error_probability) == ("holds", "asymptotic", None)
-        assert outcome(sampler, 0.9, runs=20).verdict == "inconclusive"
+        assert "--asymptotic" in result.replay
+        assert outcome(sampler, 0.9, runs=20, asymptotic=True).verdict == "inconclusive"
+        by_default = outcome(sampler, 0.9)
+        assert (by_default.verdict, by_default.evidence) == ("inconclusive", "finite-sample")
+        assert by_default.measured.value == pytest.approx(0.5, abs=0.01)
+        assert "would decide it" in by_default.notes[0]
+
+
+def test_a_disaster_that_the_first_runs_miss_is_waited_for():
+    """The mean is 12 + 8e5/1,095, which is 743."""
+    rare = replace(UNIFORM, draw=lambda *runs: 12 + 8e5 * (uniforms(*runs) < 1 / 1095), high=9e5, checkpoints=(10**7,))
+    assert outcome(rare, 100).verdict == "violated"
+
+
+def test_runs_that_are_cheaper_than_was_thought_get_the_rest_of_the_budget():
+    assert outcome(replace(UNIFORM, seconds_per_run=1), 0.56).verdict == "holds"
+    assert outcome(replace(UNIFORM, seconds_per_run=1), 0.56, budget=256).verdict == "inconclusive"
 
 
 def test_one_known_end_of_the_range_gives_finite_sample_evidence_on_its_side():
@@ -64,8 +80,8 @@ def test_one_known_end_of_the_range_gives_finite_sample_evidence_on_its_side():
 
 def test_a_heavy_tail_is_a_reason_for_doubt():
     heavy = replace(UNIFORM, draw=lambda *runs: uniforms(*runs) ** -0.9, high=np.inf)
-    assert "Doubt this interval" in outcome(heavy, 1e3).notes[0]
-    assert outcome(replace(UNIFORM, high=np.inf), 0.9).notes == ()
+    assert "Doubt this interval" in outcome(heavy, 1e3, asymptotic=True).notes[0]
+    assert outcome(replace(UNIFORM, high=np.inf), 0.9, asymptotic=True).notes == ()
 
 
 def test_the_largest_mean_is_estimated_and_not_the_mean_of_each_runs_largest():
@@ -129,7 +145,7 @@ def test_the_runs_that_would_decide_it_follow_the_side_of_the_interval_that_face
 
 def test_no_number_of_runs_is_promised_where_none_may_do():
     assert "no number of runs" in outcome(UNIFORM, outcome(UNIFORM, 0.5, runs=300).measured.value, runs=300).notes[0]
-    assert outcome(replace(UNIFORM, high=np.inf), 0.9, runs=255).notes == (
+    assert outcome(replace(UNIFORM, high=np.inf), 0.9, runs=255, asymptotic=True).notes == (
         "A normal interval needs at least 256 runs.",
     )
 
@@ -137,7 +153,10 @@ def test_no_number_of_runs_is_promised_where_none_may_do():
 @pytest.mark.parametrize("value", [0.01, 1000.0])
 def test_a_mean_may_pass_the_bound_by_relative_rounding_and_no_more(value):
     constant = replace(UNIFORM, draw=lambda key, first_run, n_runs: np.full(n_runs, value), high=np.inf)
-    assert [outcome(constant, value * (1 - short)).verdict for short in (1e-13, 1e-11)] == ["holds", "violated"]
+    assert [outcome(constant, value * (1 - short), asymptotic=True).verdict for short in (1e-13, 1e-11)] == [
+        "holds",
+        "violated",
+    ]
 
 
 def test_a_handful_of_runs_is_not_taken_for_a_tie():

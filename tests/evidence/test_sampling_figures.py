@@ -20,8 +20,8 @@ def sampler_of(table=RUNS, **fields):
     return Sampler(draw=lambda key, first, n: table[first : first + n], label="table", seconds_per_run=1, **fields)
 
 
-def sample_of(runs=300, table=RUNS, **fields):
-    sample = Sample(sampler_of(table, **fields), seed=1, error_probability=1e-6)
+def sample_of(runs=300, table=RUNS, asymptotic=True, **fields):
+    sample = Sample(sampler_of(table, **fields), seed=1, error_probability=1e-6, asymptotic=asymptotic)
     sample.extend_to(runs // 2 + 1)
     sample.extend_to(runs)
     return sample
@@ -54,7 +54,8 @@ def test_few_runs_give_no_normal_interval_and_one_gives_no_standard_error():
     assert sample_of(2).estimate().stderr == pytest.approx(stderr(FINALS[FINALS[:, :2].mean(axis=1).argmax(), :2]))
 
 
-def test_evidence_is_finite_sample_up_to_a_million_rounds():
+def test_a_normal_interval_is_taken_only_when_asked_for_and_only_past_a_million_rounds():
+    assert sample_of(asymptotic=False).evidence == "finite-sample"
     evidence = [sample_of(low=1, high=9, checkpoints=(1, 2, T)).evidence for T in (10**6, 10**6 + 1)]
     assert evidence == ["finite-sample", "asymptotic"]
 

@@ -6,6 +6,7 @@ import json
 import math
 import runpy
 import shutil
+from functools import partial
 from pathlib import Path
 
 import pytest
@@ -94,7 +95,9 @@ def test_its_witness_replays_to_the_same_two_sides(path):
     """replayed.json has what the release itself found, but no figures where the method chooses the point."""
     release, stored = path.parents[2], path.read_bytes()
     policy = witness_in(path)["settings"].get("policy", "")
-    result = bandit_bounds.replay(path, policy=str(release / policy) if ".py:" in policy else None, jobs=1)
+    replay = partial(bandit_bounds.replay, path, policy=str(release / policy) if ".py:" in policy else None, jobs=1)
+    if (result := replay()).verdict == "inconclusive" and path.stem == "asymptotic-statement":
+        result = replay(asymptotic=True)  # Its left side has no upper limit, so no sample can guarantee the verdict.
     assert result.verdict == "violated", result.notes
     assert path.read_bytes() == stored
     if then := load(release / "replayed.json")[path.stem]:
@@ -103,6 +106,23 @@ def test_its_witness_replays_to_the_same_two_sides(path):
             assert_same_mean(then["measured"], bandit_bounds.to_json(result.measured), path.stem)
         else:
             assert result.measured.value == pytest.approx(then["measured"], rel=1e-9, abs=result.tolerance)
+
+
+@pytest.mark.parametrize(
+    ("formula", "value"),
+    [
+        ("T^2/3", 12),
+        ("e^-T/2", math.exp(-6) / 2),
+        (r"\log{K}T + \log{\frac{T}{2}}^2", 6 * math.log(2) + math.log(3) ** 2),
+        ("log 2 (T)", 6 * math.log(2)),
+        ("min(7,500,T)", 6),
+    ],
+)
+def test_a_formula_of_format_2_is_read_as_it_was(formula, value, tmp_path):
+    settings = {"policy": "exp-weights", "eta": "T^-2/3", "rewards": "1,0", "T": "6"}
+    witness = {"format": 2, "kind": "witness", "claim": f"E[regret] <= {formula}", "settings": settings}
+    (tmp_path / "w.json").write_text(json.dumps(witness | {"method": "exact", "files": {}, "seed": 1}))
+    assert bandit_bounds.replay(tmp_path / "w.json").bound == pytest.approx(value)
 
 
 @every_release

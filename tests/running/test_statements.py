@@ -133,7 +133,7 @@ def test_so_is_a_claim_about_ones_own_class(tmp_path):
         ("'Pr[realised_regret > sqrt(K T)] <= delta' policy=exp-weights eta=1 K=2", "delta"),
         ("'E[regret] <= 3 sqrt(T)' policy=ucb1 against=gaussian sigma=3 K=2", "noise"),
         ("'E[pulls] <= log T/Delta_i' policy=ucb1 rewards=0.7,0.4", "arm"),
-        ("'E[regret] >= sqrt(T)' policy=moss K=2 T=1000", "rewards"),
+        ("'E[regret] >= sqrt(T)' policy=moss rewards=0.9,0.1", "T"),
         ("'E[regret] <= 10 sqrt(K T)' policy=ucb1 K=2 T=5000 against=adversary", "adversary"),
     ],
 )
@@ -147,6 +147,33 @@ def test_an_audit_searches_what_is_not_given_and_keeps_the_rest(cli, line, found
 def test_the_minimax_bound_refutes_what_grows_too_slowly(cli, environment):
     audit = cli(f"audit 'E[regret] <= 1e4 log(3T)' policy=moss K=2 {environment} --json").json
     assert (audit["status"], audit["hardest"]["method"]) == ("refuted", "minimax")
+
+
+COMMIT = """
+class Commit:
+    def __init__(self, n_arms, rng, m):
+        self.exploring, self.t, self.lead = 2 * m, 0, 0.0
+
+    def select(self):
+        return self.t % 2 if self.t < self.exploring else int(self.lead > 0)
+
+    def update(self, arm, reward):
+        self.t += 1
+        if self.t <= self.exploring:
+            self.lead += reward if arm else -reward
+"""
+
+
+@pytest.mark.parametrize(
+    "player", ["mine.py:Commit m=30 rewards=0.3,0.7", "epsilon-greedy epsilon=0 rewards=0.999,0.5"]
+)
+@pytest.mark.slow
+def test_a_rare_wrong_commitment_is_not_taken_for_a_small_regret(cli, player):
+    """They commit wrongly in about 1 run of 1,100 and 1 of 2,000, so their regrets are several hundred."""
+    Path("mine.py").write_text(COMMIT)
+    result = cli(f"check 'E[regret] <= 100' policy={player} T=2e6 --json").json
+    assert (result["verdict"] != "holds", result["evidence"]) == (True, "finite-sample")
+    assert result["measured"]["high"] > 743
 
 
 def test_an_undecided_check_shows_the_asymptotic_interval():

@@ -10,7 +10,7 @@ import numpy as np
 from bandit_bounds.core.errors import InputError
 from bandit_bounds.core.evaluation import Scope
 from bandit_bounds.core.expression import Expression, as_expression, symbol, symbols_in
-from bandit_bounds.core.formula.parser import Reading, read
+from bandit_bounds.core.formula.parser import parse
 from bandit_bounds.core.formula.typed_bound import aliases
 from bandit_bounds.core.instance import Instance
 from bandit_bounds.core.notation import to_text
@@ -20,9 +20,9 @@ OF_ARM = ("mean", "var", "pulls")
 
 
 @lru_cache(maxsize=256)
-def read_setting(name: str, text: str, names: tuple[str, ...]) -> Reading:
+def read_setting(name: str, text: str, names: tuple[str, ...]) -> Expression:
     try:
-        return read(text, {name: symbol(name) for name in names} | aliases(names))
+        return parse(text, {name: symbol(name) for name in names} | aliases(names))
     except InputError as error:
         raise InputError(f"{name}=: {error}") from None
 
@@ -31,7 +31,7 @@ def bound_formula(name: str, typed: Any, instance: Instance, free: tuple[str, ..
     """A tree in the `free` names alone, from text, a number or a tree."""
     numbers = [other for other in instance.settings if isinstance(instance[other], int | float)]
     names = tuple(dict.fromkeys((*free, "T", "K", *numbers)))
-    tree = read_setting(name, typed, names).tree if isinstance(typed, str) else as_expression(typed)
+    tree = read_setting(name, typed, names) if isinstance(typed, str) else as_expression(typed)
     return tree.at(**{other: instance[other] for other in symbols_in(tree) - set(free)})
 
 

@@ -23,3 +23,6 @@ OPERATIONS = ("+", "-", "*", "/", "sqrt", "min", "max", "log", "exp", "abs", "^"
 ADD, SUBTRACT, MULTIPLY, DIVIDE, ROOT, LEAST, MOST, LOG, EXP, ABS, POWER, FLOOR, CEIL, KL, PHI = range(15)
 DRAWS = ("normal", "beta")
 NORMAL, BETA = range(15, 17)
+
+ON_THE_STEP = 2.0**-48
+"""As in core/steps.py. A kernel takes no number from outside this folder, whose text keys its cache."""

@@ -9,7 +9,7 @@ import numpy as np
 from bandit_bounds.core.arithmetic import entry, maximum, smallest_gap
 from bandit_bounds.core.errors import InputError
 from bandit_bounds.core.expression import Expression, as_expression
-from bandit_bounds.core.quantity import quantity
+from bandit_bounds.core.quantity import Quantity, quantity
 
 GAP, MEAN, BEST_MEAN = "Delta_i", "mu_i", "mu_star"
 OUTSIDE_A_SUM = {
@@ -23,12 +23,14 @@ def _largest_gap(gaps: Any) -> Any:
     return maximum(*gaps)
 
 
-@quantity("Δ_#2", r"\Delta_{#2}", precise=True)
 def _gap_of(gaps: Any, arm: Any) -> Any:
     places = np.asarray(arm).astype(int) - 1
     if places.min() < 0 or places.max() >= len(gaps):
         raise InputError(f"the formula speaks of an arm that is not among the {len(gaps)}")
     return np.asarray(gaps)[places]
+
+
+GAP_OF = Quantity("Δ_#2", r"\Delta_{#2}", precise=True, exact=_gap_of)
 
 
 def spellings(meanings: Mapping[str, Expression]) -> dict[str, str]:
@@ -51,5 +53,5 @@ def meaning(name: str, meanings: Mapping[str, Expression], summed: str | None) -
     arm = as_expression(int(parts[2])) if parts[2] != "i" else entry(summed) if summed else meanings.get("arm")
     if arm is None:
         return None
-    gap = arm if arm == entry(GAP) else _gap_of(gaps, arm)
+    gap = arm if arm == entry(GAP) else GAP_OF(gaps, arm)
     return gap if parts[1] == "Delta" else meanings[BEST_MEAN] - gap

@@ -6,8 +6,15 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 from bandit_bounds.core.errors import InputError
-from bandit_bounds.core.formula.parser import read
-from bandit_bounds.core.formula.tokens import FUNCTIONS, MAX_CHARACTERS, UnknownNameError, name_of, spelling
+from bandit_bounds.core.formula.parser import parse
+from bandit_bounds.core.formula.tokens import (
+    FUNCTIONS,
+    MAX_CHARACTERS,
+    UnknownNameError,
+    name_of,
+    require_distinct_letters,
+    spelling,
+)
 from bandit_bounds.core.notation import GREEK
 
 MAX_VARIABLES = 12
@@ -69,7 +76,7 @@ def sides_of(text: str) -> tuple[list[str], list[str]]:
 
 def _is_constant(text: str) -> bool:
     try:
-        return bool(infinity_sign(text) or read(text, ()))
+        return bool(infinity_sign(text) or parse(text, ()) is not None)
     except InputError:
         return False
 
@@ -138,13 +145,19 @@ def _clause(text: str) -> Clause:
         raise InputError(f'--where {text[:80]!r} must read like "x in [0, 1]", "0 < x <= y", "x real" or "n integer"')
     groups = [_split(side, _SEPARATOR)[0] for side in sides]
     is_range = len(signs) == 2 and _is_constant(sides[0]) and _is_constant(sides[2]) and all(map(name_of, groups[1]))
-    return Clause(groups, signs, [variable_name(name) for name in groups[1]] if is_range else [])
+    declared = [variable_name(name) for name in groups[1]] if is_range else []
+    # Nobody compares a constant with a number, so in "e > 0" the letter is a variable.
+    for own, other in itertools.chain(*((pair, pair[::-1]) for pair in itertools.pairwise(groups))):
+        if all(re.fullmatch(r"[-−+.\d/\s]+", text) or infinity_sign(text) for text in other):
+            declared += [name for text in own if (name := name_of(text)) in ("e", "pi")]
+    return Clause(groups, signs, declared)
 
 
 def clauses_of(where: str | Iterable[str]) -> list[Clause]:
     texts = [where] if isinstance(where, str) else list(where)
     if any(len(text) > MAX_CHARACTERS for text in texts):
         raise InputError(f"a --where is longer than {MAX_CHARACTERS:,} characters")
+    require_distinct_letters(" ".join(texts))
     if len(pieces := [piece for text in texts for piece in _pieces(text)]) > MAX_CLAUSES:
         raise InputError(f"--where may have at most {MAX_CLAUSES} conditions")
     return list(map(_clause, pieces))
@@ -162,7 +175,7 @@ def _formulas(clauses: Sequence[Clause]) -> Iterator[str]:
 
 def variables_in(clauses: Sequence[Clause], given: Sequence[str] = ()) -> list[str]:
     """In order of mention. In "KT >= 4", KT is a product if K and T are variables, and else a name."""
-    found: dict[str, str] = {}
+    found: dict[tuple[str, str], str] = {}
 
     def add(name: str) -> None:
         found.setdefault(spelling(name), name)
@@ -178,7 +191,7 @@ def variables_in(clauses: Sequence[Clause], given: Sequence[str] = ()) -> list[s
     for text in sorted(_formulas(clauses), key=len):
         for _ in range(MAX_VARIABLES):
             try:
-                read(text, found.values())
+                parse(text, found.values())
                 break
             except UnknownNameError as error:
                 if not name_of(text) and not is_letter(error.name):

@@ -33,7 +33,7 @@ class LeftSide:
     sign: str | None = None
     """With the `threshold`, the event whose probability it is. A mean has neither."""
     threshold: str = ""
-    cautions: tuple[str, ...] = ()
+    notes: tuple[str, ...] = ()
 
 
 def _bare(text: str) -> str:
@@ -50,7 +50,7 @@ def _mean(text: str) -> LeftSide | None:
     name = _named(inner := (inside[1] or inside[2] or "") if inside else bare)
     if name and (inside or name == "regret"):
         return LeftSide(name)
-    return LeftSide("regret", cautions=(READ_AS_PSEUDO_REGRET,)) if re.fullmatch(_UNSPECIFIC, inner) else None
+    return LeftSide("regret", notes=(READ_AS_PSEUDO_REGRET,)) if re.fullmatch(_UNSPECIFIC, inner) else None
 
 
 def is_regret(text: str) -> bool:

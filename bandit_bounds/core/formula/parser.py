@@ -1,5 +1,4 @@
 """Reads tokens into a formula tree. Where two readers could disagree, it refuses rather than guesses.
-Where the usual rules give one reading but the writer may have meant another, it follows the rules and adds a caution.
 
 sum     = term (("+" | "-") term)*
 term    = signed (("*" | "/") signed | power)*          a bare `power` is an implied product
@@ -14,14 +13,14 @@ import math
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from decimal import Decimal
 from fractions import Fraction
 
 from bandit_bounds.core.arithmetic import entry, sum_over_gaps
 from bandit_bounds.core.errors import InputError
 from bandit_bounds.core.evaluation import evaluate
-from bandit_bounds.core.expression import Expression, as_expression, node, symbol, walk
+from bandit_bounds.core.expression import Expression, as_expression, node, symbol, symbols_in, walk
 from bandit_bounds.core.formula import arms
 from bandit_bounds.core.formula.arms import GAP
 from bandit_bounds.core.formula.tokens import Token, pointing_at, tokenize
@@ -42,13 +41,8 @@ _REWRITTEN: Mapping[str, Callable[[Expression], Expression]] = {
     "log_+": lambda x: node("log", node("max", x, 1)),
 }
 _LETTERS = ("name", "pi", "e")
-
-
-@dataclass(frozen=True)
-class Reading:
-    tree: Expression
-    cautions: tuple[str, ...]
-    """A sentence for each place that may not say what its writer meant."""
+_WITH_RATES = {"T", "t", "n", "K", "k"}
+"""Bounds raise these to fractions, so T^2/3 is likelier to be a rate than a third."""
 
 
 def _is_number(tree: Expression) -> bool:
@@ -62,7 +56,6 @@ class _Parser:
         self.source, self.tokens, self.at = source, tokenize(source, names), 0
         self.has_gaps = "gaps" in meanings
         self.enclosing: list[str] = []
-        self.cautions: list[str] = []
 
     @property
     def next(self) -> Token:
@@ -132,11 +125,11 @@ class _Parser:
                 raise self.error("ambiguous: a^bc may be a^(b c) or (a^b) c; add brackets", caret)
             if last.text == "1" and self.next.kind == "/":
                 raise self.error("ambiguous: a^1/b may be a^(1/b) or a/b; add brackets", caret)
-            self.caution_if_rate(tree, exponent, last)
+            self.refuse_if_rate(tree, exponent, last, caret)
             tree = self.raised(tree, exponent, first)
         return self.if_defined(tree, first)
 
-    def caution_if_rate(self, base: Expression, exponent: Expression, last: Token) -> None:
+    def refuse_if_rate(self, base: Expression, exponent: Expression, last: Token, caret: Token) -> None:
         """T^2/3 and e^-x/2 are often meant with all of the fraction raised. Nobody writes a rate as 2/2 or 3/6."""
         if self.next.kind != "/" or last.kind not in ("number", *_LETTERS):
             return
@@ -146,15 +139,13 @@ class _Parser:
         is_negative = exponent.operator == "neg"
         is_number = (exponent.operands[0] if is_negative else exponent).operator == "number"
         is_whole = (last.text + below.text).isdigit()
-        if (is_whole and math.gcd(int(last.text), int(below.text)) == 1) if is_number else is_negative:
+        is_a_fraction = is_whole and math.gcd(int(last.text), int(below.text)) == 1
+        if (is_a_fraction and symbols_in(base) & _WITH_RATES) if is_number else is_negative:
             divisor = self.number(below)
             taken, other = base**exponent / divisor, base ** (exponent / divisor)
             if base == node("exp", 1):
                 taken, other = node("exp", exponent) / divisor, node("exp", exponent / divisor)
-            self.cautions.append(
-                f"A power binds before a division, so this has {to_text(taken)}. "
-                f"If the rate is the fraction, write {to_text(other)}."
-            )
+            raise self.error(f"ambiguous: write {to_text(other)} or {to_text(taken)}", caret)
 
     def raised(self, base: Expression, exponent: Expression, first: Token) -> Expression:
         if _is_number(exponent) and abs(evaluate(exponent, {})) > MAX_EXPONENT:
@@ -237,13 +228,13 @@ class _Parser:
         if not self.take(_CLOSERS[opener.kind]):
             raise pointing_at(self.source, opener.start, opener.end, "this bracket is never closed")
         for before, comma, after in commas:
-            if before.kind == after.kind == "number" and (before.end, comma.end) == (comma.start, after.start):
-                typed = self.source[before.start : after.end]
-                if re.match("0[0-9]", after.text):
-                    problem = "a comma separates arguments; write thousands with no separator, decimals with a point"
-                    raise pointing_at(self.source, before.start, after.end, problem)
-                if len(entries) > 2:
-                    self.cautions.append(f"{typed} is read as two arguments. If it is one number, write no comma.")
+            is_joined = before.kind == after.kind == "number" and (before.end, comma.end) == (comma.start, after.start)
+            if is_joined and (re.match("0[0-9]", after.text) or len(entries) > 2):
+                problem = (
+                    "ambiguous: put a space after a comma that separates arguments; "
+                    "write thousands with no separator, and decimals with a point"
+                )
+                raise pointing_at(self.source, before.start, after.end, problem)
         return entries
 
     def latex_argument(self) -> Expression:
@@ -277,25 +268,21 @@ class _Parser:
                 raise self.error(f"the argument of {name} is too long", function)
             tree = _REWRITTEN[name](argument)
         if name != "sqrt":  # A root's bar shows how far it reaches.
-            self.caution_if_open_ended(tree, self.tokens[start : self.at])
+            self.refuse_if_open_ended(function, self.tokens[start : self.at])
         return tree if exponent is None else self.raised(tree, exponent, function)
 
-    def caution_if_open_ended(self, call: Expression, argument: list[Token]) -> None:
+    def refuse_if_open_ended(self, function: Token, argument: list[Token]) -> None:
         """LaTeX prints no braces, so \\log{K}T looks like log KT. And a PDF's log₂(x) is pasted as log 2 (x)."""
         first = argument[0]
         is_braced = first.kind == "{" and not self.source[: first.start].endswith("\\")
         is_bracketed = is_braced and argument[1].kind in "([|" and argument[-2].kind in ")]|"
         if is_braced and not is_bracketed and self.next.kind in ("^", *_LETTERS):
-            what = "power" if self.next.kind == "^" else "factor"
-            self.cautions.append(
-                f"The {what} after {to_text(call)} is read as outside it, though LaTeX prints no braces there. "
-                "If it belongs inside, use round brackets."
+            raise self.error(
+                f"ambiguous: LaTeX prints no braces; show where {function.text} ends by round brackets", function
             )
-        elif len(argument) == 1 and first.kind == "number" and self.factor_follows():
-            self.cautions.append(
-                f"{to_text(call)} is read as a constant that multiplies what follows. "
-                "Write a base as log_2(x), and a power as log(x)^2."
-            )
+        if len(argument) == 1 and first.kind == "number" and self.factor_follows():
+            f = function.text
+            raise self.error(f"ambiguous: write {f}({first.text}) x for a product, and log_2(x) for a base", function)
 
     def argument(self, function: Token) -> Expression:
         if self.next.kind in _CLOSERS:
@@ -373,16 +360,8 @@ class _Parser:
         return False
 
 
-def read(source: str, names: Iterable[str] | Mapping[str, Expression]) -> Reading:
-    """Read a formula in the given names. The name "gaps" brings the names of `arms`."""
+def parse(source: str, names: Iterable[str] | Mapping[str, Expression]) -> Expression:
+    """Read a formula in the given names. The name "gaps" brings those of `arms`, where they are not the user's own."""
     meanings = dict(names) if isinstance(names, Mapping) else {name: symbol(name) for name in names}
-    known = {name: name for name in meanings}
-    if "gaps" in known:
-        known |= arms.spellings(meanings)
-    parser = _Parser(source, known, meanings)
-    return Reading(parser.whole(), tuple(dict.fromkeys(parser.cautions)))
-
-
-def parse(source: str, names: Iterable[str]) -> Expression:
-    """The tree alone. What a user types goes through `read`, so that its cautions reach them."""
-    return read(source, names).tree
+    known = {name: name for name in meanings if name != "gaps"}
+    return _Parser(source, arms.spellings(meanings) | known if "gaps" in meanings else known, meanings).whole()

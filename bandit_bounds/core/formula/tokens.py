@@ -43,6 +43,7 @@ _SPELLED = {letter: name for name, letter in GREEK.items()} | {
     "∑": "sum",
     "√": "sqrt",
 }
+_TWIN_LETTERS = (("ε", "ϵ"), ("θ", "ϑ"), ("φ", "ϕ"), ("ρ", "ϱ"), ("π", "ϖ"), ("l", "ℓ"))
 _SUPERSCRIPTS = "⁰¹²³⁴⁵⁶⁷⁸⁹⁻"
 
 _LAYOUT = re.compile(
@@ -59,7 +60,7 @@ _BASE = re.compile(r"[2-9]|[1-9][0-9]")
 _UPRIGHT = re.compile(r"\\(?:mathrm|operatorname|text)\{([a-zA-Z]+)\}")
 _SUBSCRIPT = re.compile(r"(?:\\limits)?_(?:\{((?:[^{}]|\{[^{}]*\})*)\}|(\\?[a-zA-Z]+|[0-9]+))|([0-9]+|min|i)")
 _POSITIVE_PART = re.compile(r"[_^]?\+|[_^]\{\+\}")
-_NAME = re.compile(r"(?:\\(?:var)?)?([a-zA-Z]+|[^\W\d_])(?:(_?[0-9]+)|_\\?([a-zA-Z]+)|_\{([-+,\w\s\\]+)\})?")
+_NAME = re.compile(r"(?:\\(?:var(?!pi))?)?([a-zA-Z]+|[^\W\d_])(?:(_?[0-9]+)|_\\?([a-zA-Z]+)|_\{([-+,\w\s\\]+)\})?")
 _INDEX_BELOW = re.compile(r"(?:sum|[Σ∑])(?:\\limits)?_\{\s*(\\?\w+)\s*=")
 _INDEX_IN_CALL = re.compile(r",\s*(\\?\w+)\s*(?=,)")
 _OVER_SUBOPTIMAL_ARMS = re.compile(
@@ -105,9 +106,19 @@ def name_of(typed: str) -> str | None:
     return _SPELLED.get(match[1], match[1]) + subscript if subscript.isascii() else None
 
 
-def spelling(name: str) -> str:
-    """x1 and x_1 are one name."""
-    return re.sub("[_{}]", "", name)
+def spelling(name: str) -> tuple[str, str]:
+    """A name's letters and its subscript. x1 and x_1 are one name, while pi and p_i are two."""
+    stem = re.split("[_0-9]", name)[0]
+    return stem, re.sub("[_{}]", "", name.removeprefix(stem))
+
+
+def require_distinct_letters(text: str) -> None:
+    """Each pair is read as one name, since people type them for each other. A text with both means two."""
+    commands = set(re.findall(r"\\([a-zA-Z]+)", text))
+    twins = [(f"\\{name}", f"\\var{name}") for name in sorted(commands) if f"var{name}" in commands]
+    twins += [pair for pair in _TWIN_LETTERS if all(re.search(rf"(?<![a-z\\]){sign}(?![a-z])", text) for sign in pair)]
+    if twins:
+        raise InputError(f"{twins[0][0]} and {twins[0][1]} cannot both be used, as they are one name; rename one")
 
 
 def _indices(source: str) -> list[str]:
@@ -147,6 +158,8 @@ class _Lexer:
             elif "mu_star" in self.names and self.take(_BEST_MEAN):
                 yield Token("name", "mu_star", start, self.at)
             elif number := self.take(_NUMBER):
+                if re.search("e[-+]", number[0]) and "e" in self.names:
+                    raise pointing_at(self.source, start, self.at, "ambiguous where e is a variable; add spaces")
                 yield Token("number", number[0], start, self.at)
             elif self.take(re.compile(r"\*\*")):
                 yield Token("^", "^", start, self.at)
@@ -167,7 +180,7 @@ class _Lexer:
 
     def stem(self) -> str:
         start, sign = self.at, self.text[self.at]
-        if command := self.take(_UPRIGHT) or self.take(re.compile(r"\\(?:var)?([a-zA-Z]+)")):
+        if command := self.take(_UPRIGHT) or self.take(re.compile(r"\\(?:var(?!pi))?([a-zA-Z]+)")):
             return command[1]
         if sign in _SPELLED or (sign.isalpha() and not sign.isascii()):
             self.at += 1
@@ -217,6 +230,21 @@ class _Lexer:
                 has_operand = token.kind in ("number", "name", "pi", "e", *")]}⌉⌋")
         return depth > 0
 
+    def plain_name(self, stem: str, start: int) -> str | None:
+        """The user's name that is meant by a word with no subscript. A PDF's w_i is pasted as wi."""
+        typed = self.text[start : self.at]
+        if stem == "e" and typed != stem:  # An upright e is the constant.
+            return None
+        if (stem, "") in self.spellings or typed != stem:
+            return self.spellings.get((stem, ""))
+        joined = [meant for parts, meant in self.spellings.items() if "".join(parts) == stem]
+        if stem not in (*_KEYWORDS, *_RARE_KEYWORDS, *GREEK):
+            return joined[0] if len(joined) == 1 else None
+        is_a_product = stem == "pi" and {("p", ""), ("i", "")} <= self.spellings.keys()
+        if is_a_product or any(name not in re.sub("[{}]", "", self.text) for name in joined):
+            raise pointing_at(self.source, start, self.at, f"ambiguous: write \\{stem} or {(*joined, 'p i')[0]}")
+        return None
+
     def word(self) -> Token:
         start, stem = self.at, self.stem()
         subscript = _SUBSCRIPT.match(self.text, self.at)
@@ -224,9 +252,9 @@ class _Lexer:
         is_marked = subscript is not None and subscript[3] is None
         spelled = stem + re.sub(r"\\(mathrm|text)|[\\{}]", "", below)
 
-        if subscript and spelled in self.spellings:
+        if subscript and (meant := self.spellings.get((stem, spelling(f"_{spelled.removeprefix(stem)}")[1]))):
             self.at = subscript.end()
-            return Token("name", self.spellings[spelled], start, self.at)
+            return Token("name", meant, start, self.at)
         if stem == "log" and self.take(_POSITIVE_PART):
             return Token("function", "log_+", start, self.at)
         if subscript and stem == "sum" and re.fullmatch(r"\\?\w+=.+", below):
@@ -243,8 +271,8 @@ class _Lexer:
             return Token("function", f"log{below}", start, self.at)
         if subscript and is_marked:
             stem, self.at = f"{stem}_{spelled.removeprefix(stem)}", subscript.end()
-        elif stem in self.spellings:
-            return Token("name", self.spellings[stem], start, self.at)
+        elif meant := self.plain_name(stem, start):
+            return Token("name", meant, start, self.at)
         elif stem in _KEYWORDS:
             return Token(*_KEYWORDS[stem], start, self.at)
         elif stem in _RARE_KEYWORDS:
@@ -261,6 +289,7 @@ def tokenize(source: str, names: Mapping[str, str]) -> list[Token]:
     """`names` maps each name that may be typed to the symbol that it stands for."""
     if len(source) > MAX_CHARACTERS:
         raise InputError(f"the formula is longer than {MAX_CHARACTERS:,} characters")
+    require_distinct_letters(source)
     lexer = _Lexer(source, names)
     for token in lexer.tokens():
         if len(lexer.read) == MAX_TOKENS:

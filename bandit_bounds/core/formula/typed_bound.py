@@ -8,7 +8,7 @@ from bandit_bounds.core.domain import Domain
 from bandit_bounds.core.expression import Expression, Var, symbol, walk
 from bandit_bounds.core.formula.clauses import sides_of
 from bandit_bounds.core.formula.left_side import is_regret
-from bandit_bounds.core.formula.parser import Reading, read
+from bandit_bounds.core.formula.parser import parse
 from bandit_bounds.core.formula.tokens import MAX_CHARACTERS
 from bandit_bounds.core.notation import to_text
 from bandit_bounds.core.quantity import quantity_of
@@ -43,7 +43,7 @@ def _without_left_side(claim: Claim, formula: str) -> str:
     return sides[1] if signs == [claim.relation] and is_about_regret and is_regret(sides[0]) else formula
 
 
-def typed_bound(claim: Claim, formula: str) -> Reading:
+def typed_bound(claim: Claim, formula: str) -> Expression:
     """It may use what the claim's own bounds do, and K and T wherever the claim has them."""
     names: dict[str, Expression] = {name: claim.variables[name] for name in ("K", "T") if name in claim.variables}
     for variant in claim.variants:
@@ -52,4 +52,4 @@ def typed_bound(claim: Claim, formula: str) -> Reading:
         alias: names[meant.operands[0]]
         for alias, meant in aliases({*names, *claim.variables} - ({"K", "T"} - names.keys())).items()
     }
-    return read(_without_left_side(claim, formula), dict(sorted(names.items())) | short)
+    return parse(_without_left_side(claim, formula), dict(sorted(names.items())) | short)

@@ -166,11 +166,11 @@ conditioning = paper.claim(
     cases=[
         check(),
         check("K=3 T=5"),
-        check("K=2 T=10 prior=gaussian", method="simulation"),
+        check("K=2 T=10 prior=gaussian", method="simulation", asymptotic=True),
         misreading("K=2 T=6", variant="printed", why="G depends on the means, so given G matching is lost."),
-        misreading("K=2 T=10 prior=gaussian", variant="printed", method="simulation"),
+        misreading("K=2 T=10 prior=gaussian", variant="printed", method="simulation", asymptotic=True),
         control("T=3 fault=wide-posterior"),
-        control("K=2 T=10 prior=gaussian fault=wide-posterior", method="simulation"),
+        control("K=2 T=10 prior=gaussian fault=wide-posterior", method="simulation", asymptotic=True),
     ],
     notes=[
         "The post keeps the name R_n once it has passed to X, so its E[R_n | G] is our E[X | G].",
@@ -223,8 +223,8 @@ bad_event = paper.claim(
         check(),
         check(method="exact"),
         check("T=20 delta=0.1 noise=gaussian"),
-        erratum(WIDE_PRIOR, why="With unbounded means, the first rounds alone cost more than 2T."),
-        control(f"{WIDE_PRIOR} waive=bounded-means"),
+        erratum(WIDE_PRIOR, asymptotic=True, why="With unbounded means, the first rounds alone cost more than 2T."),
+        control(f"{WIDE_PRIOR} waive=bounded-means", asymptotic=True),
         control("scale=0.05", method="exact"),
     ],
     errata=[

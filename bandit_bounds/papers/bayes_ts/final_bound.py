@@ -203,7 +203,7 @@ bound = paper.claim(
         control("K=2 T=1e4 fault=uniform", variant="printed"),
         control("K=2 T=1e5 fault=uniform", method="exact"),
         control("K=2 T=100 prior=gaussian sd=200 waive=bounded-means"),
-        check("K=2 T=1e8", nightly=True),
+        check("K=2 T=1e8", asymptotic=True, nightly=True),
         check("K=10 T=1e5 noise=gaussian", nightly=True),
         check("K=20 T=1e5", nightly=True),
         check("K=10 T=1e6", variant="bounded-rewards", nightly=True),

@@ -144,10 +144,10 @@ display4 = paper.claim(
     cases=[
         check(),
         check("T=3", why="The count is largest at the shortest horizon."),
-        check("T=100"),
-        check("T=1000", nightly=True),
+        check("T=100", asymptotic=True),
+        check("T=1000", asymptotic=True, nightly=True),
         control("T=100 fault=wide-0.5", expected="not-certified"),
-        control("T=1000 fault=wide-0.5", expected="not-certified", nightly=True),
+        control("T=1000 fault=wide-0.5", expected="not-certified", asymptotic=True, nightly=True),
     ],
 )
 

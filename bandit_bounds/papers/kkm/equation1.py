@@ -118,6 +118,7 @@ lai_robbins = paper.claim(
         Hypothesis("consistent", "the policy's regret is o(T^p) for every p > 0, on every instance"),
     ],
     proxy=True,
+    asymptotic=True,
     tested_as=lambda rate: measured_growth(ARM_A_ALONE) >= growth_of((1 - epsilon) * rate * log(T)),
     faults=NARROW_POSTERIORS,
     notes=[

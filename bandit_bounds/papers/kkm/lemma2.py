@@ -45,6 +45,7 @@ lemma2 = paper.claim(
     settings=[LATE_HORIZON],
     hypotheses=ONE_SUBOPTIMAL_ARM,
     proxy=True,
+    asymptotic=True,
     tested_as=lambda right: measured_growth(ARM_A_ALONE, one_sided="upper") <= growth_of(right),
     faults=WIDE_POSTERIORS,
     uses=["kkm.lemma2.tails", "kkm.prop1"],

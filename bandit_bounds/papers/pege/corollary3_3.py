@@ -90,7 +90,7 @@ risk = corollary(
     uses=[theorem3_1.risk, sbar.sphere, normal_inverse, normal_norm],
     notes=[STRONGER_THAN_PRINTED, "It needs orthonormal exploration arms, for the reason given under pege.cor3.3."],
     cases=[
-        check("r=2 T=1e6"),
+        check("r=2 T=1e6", asymptotic=True),
         *(check(f"r={r} T=1e9", method="exact") for r in (2, 100, 1000)),
         *(control("r=2 T=1e4 fault=exploit-1", method=method) for method in BOTH_METHODS),
     ],

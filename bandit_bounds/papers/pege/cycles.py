@@ -98,7 +98,7 @@ lemma3_4 = paper.claim(
         check("r=1000 c=1e6 noise=sign"),
         check("axes=3,1,0.5 sigma=2"),
         check("vertices=1,0:1,1:-1,0", why="This lemma does not need SBAR."),
-        check(f"{SKEWED} noise=uniform", method="simulation"),
+        check(f"{SKEWED} noise=uniform", method="simulation", asymptotic=True),
         control("scale=0.9"),
         control("c=2 fault=last-cycle-only"),
         control(f"{SKEWED} noise=uniform c=3 fault=last-cycle-only", method="simulation"),
@@ -120,9 +120,9 @@ variance = paper.claim(
     methods={"simulation": "simulation"},  # The exact way is this very identity.
     faults=FORGETS,
     cases=[
-        check("r=10"),
-        check("axes=2,1x9 noise=sign sigma=3"),
-        check(f"{SKEWED} noise=uniform c=1"),
+        check("r=10", asymptotic=True),
+        check("axes=2,1x9 noise=sign sigma=3", asymptotic=True),
+        check(f"{SKEWED} noise=uniform c=1", asymptotic=True),
         control("r=10 c=2 fault=last-cycle-only"),
     ],
 )
@@ -234,8 +234,8 @@ cycle_sum = paper.claim(
     cases=[
         check(),
         check("z=-30,-4,10 axes=2,1,1.5 b=2,0,0:1,0.8,0:1,0,1.2 noise=sign sigma=0.5"),
-        check(f"z=-30,-40 {SKEWED} noise=uniform K=2000"),
-        *(check(f"{facing_away(2)} K=2000", method=method) for method in BOTH_METHODS),
+        check(f"z=-30,-40 {SKEWED} noise=uniform K=2000", asymptotic=True),
+        *(check(f"{facing_away(2)} K=2000", method=method, asymptotic=True) for method in BOTH_METHODS),
         check("r=1000 K=1e4", method="exact"),
         check("z=0,0", expected="not-applicable"),
         check("vertices=1,0:0,1", expected="not-applicable"),

@@ -78,8 +78,8 @@ theorem2_1 = paper.claim(
         control(
             "r=1000 T=30 waive=horizon", method="exact", why="A period of exploring costs only E‖Z‖, which is below 1."
         ),
-        control(f"fault={READS_Z}"),
-        control("policy=greedy r=2 T=4 scale=150"),
+        control(f"fault={READS_Z}", asymptotic=True),
+        control("policy=greedy r=2 T=4 scale=150", asymptotic=True),
     ],
 )
 
@@ -117,11 +117,11 @@ lemma2_2 = paper.claim(
     },
     notes=[DIRECTIONAL_RISK],
     cases=[
-        check(),
-        *(check(f"policy={policy} r=4 T=8") for policy in POLICIES),
-        *(check(f"policy={policy} r=5 T=400", nightly=True) for policy in POLICIES),
-        control("policy=thompson r=4 T=8 scale=2", why="The lemma without its half."),
-        control(f"r=4 T=8 fault={READS_Z}"),
+        check(asymptotic=True),
+        *(check(f"policy={policy} r=4 T=8", asymptotic=True) for policy in POLICIES),
+        *(check(f"policy={policy} r=5 T=400", asymptotic=True, nightly=True) for policy in POLICIES),
+        control("policy=thompson r=4 T=8 scale=2", asymptotic=True, why="The lemma without its half."),
+        control(f"r=4 T=8 fault={READS_Z}", asymptotic=True),
     ],
 )
 
@@ -181,8 +181,8 @@ lemma2_5 = paper.claim(
         check("r=3 k=2"),
         check("policy=greedy r=3"),
         check("policy=thompson r=3"),
-        *(check(f"policy={policy} r=5 T=400", nightly=True) for policy in POLICIES),
+        *(check(f"policy={policy} r=5 T=400", asymptotic=True, nightly=True) for policy in POLICIES),
         check("r=3 T=8", expected="not-applicable"),
-        control(f"fault={READS_Z}"),
+        control(f"fault={READS_Z}", asymptotic=True),
     ],
 )

@@ -112,6 +112,7 @@ regret = paper.claim(
         trivial=2 * norm(z) * T,
     ),
     proxy=True,
+    asymptotic=True,
     families=[
         Family(
             SEARCHED | {"length": between(0.01, 100, log=True)},
@@ -198,6 +199,7 @@ risk = paper.claim(
         trivial=2 * T,
     ),
     proxy=True,
+    asymptotic=True,
     families=[Family(SEARCHED, lambda r, T: f"r={r} T={T}", method="exact")],
     faults=FAULTS,
     notes=[STRONGER_THAN_PRINTED, "With r= the prior is N(0, I/r), and M = √π. With z= it is the point mass at z."],

@@ -143,8 +143,11 @@ any_alpha = paper.claim(
             check(f"alpha={alpha} {adversaries.late_switch(16, 2e5)}", nightly=True, budget=2**15)
             for alpha in (0.1, 0.3, 0.5, 0.7, 0.9)
         ),
-        *(check(f"alpha={alpha} {adversaries.late_switch(16, 1e7)}", nightly=True) for alpha in (0.5, 0.9)),
-        check("alpha=0.3 gaps=0.01,0 T=1e7", nightly=True),
+        *(
+            check(f"alpha={alpha} {adversaries.late_switch(16, 1e7)}", asymptotic=True, nightly=True)
+            for alpha in (0.5, 0.9)
+        ),
+        check("alpha=0.3 gaps=0.01,0 T=1e7", asymptotic=True, nightly=True),
         *(check(f"alpha={alpha}", method="search", nightly=True) for alpha in (0.25, 0.5, 0.75)),
         check(method="search", nightly=True),
     ],
@@ -169,7 +172,7 @@ log_barrier = paper.claim(
         control("adversary=threshold K=4 T=3e4 fault=frozen-rate"),
         check("adversary=threshold K=16 T=5e4", nightly=True),
         check(adversaries.late_switch(16, 1e6), nightly=True, budget=2**13),
-        check("gaps=0,0.01 T=1e7", nightly=True),
+        check("gaps=0,0.01 T=1e7", asymptotic=True, nightly=True),
         check(method="search", nightly=True),
     ],
 )
@@ -229,7 +232,7 @@ entropy = paper.claim(
         control("adversary=threshold K=4 T=3000 scale=0.55"),
         erratum("losses=0.85,1x63 T=1e5", nightly=True),
         check("losses=0.85,1x63 T=1e5", nightly=True),
-        check("gaps=0,0.01 T=1e7", nightly=True),
+        check("gaps=0,0.01 T=1e7", asymptotic=True, nightly=True),
         check("adversary=worst K=2 T=1e4", nightly=True),
         check(adversaries.late_switch(16, 3e5), nightly=True, budget=2**16),
         erratum(adversaries.late_switch(16, 1e6), nightly=True, budget=2**13),

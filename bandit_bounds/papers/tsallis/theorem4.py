@@ -138,7 +138,7 @@ gap_tuned = paper.claim(
             for alpha in (0.1, 0.3, 0.5, 0.7, 0.9)
             for gap in (0.5, 0.8)
         ),
-        check("alpha=0.5 gaps=0.25,0 T=1e7", nightly=True),
+        check("alpha=0.5 gaps=0.25,0 T=1e7", asymptotic=True, nightly=True),
         check(method="search", nightly=True),
     ],
 )

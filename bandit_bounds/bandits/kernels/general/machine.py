@@ -31,10 +31,13 @@ def _scalar(operation: int, x: float, y: float, start: np.uint64) -> float:
     if operation == codes.NORMAL:
         return normal_at(start, 0)
     if operation == codes.KL:
+        if min(x, y) < 0 or max(x, y) > 1:
+            return np.nan
         return (x * np.log(x / y) if x else 0.0) + ((1 - x) * np.log((1 - x) / (1 - y)) if x != 1 else 0.0)
     if operation == codes.PHI:
         return math.erfc(-x / math.sqrt(2)) / 2
     if operation in (codes.FLOOR, codes.CEIL):
+        x = np.rint(x) if abs(x - np.rint(x)) <= codes.ON_THE_STEP * abs(np.rint(x)) else x
         return np.floor(x) if operation == codes.FLOOR else np.ceil(x)
     if operation in (codes.LOG, codes.EXP):
         return np.log(x) if operation == codes.LOG else np.exp(x)
