@@ -173,7 +173,7 @@ def lower_bound(trial: Trial) -> Comparison:
         policies = {repr(_played(instances.placed(place), 1)) for place in places}
         if any(bound is None for bound in bounds) or len(policies) > 1:
             raise InputError("the minimax bound needs one policy, and the hypotheses met, wherever the better arm is")
-        bound = math.nan if any(bound != bound for bound in bounds) else max(bounds)
+        bound: Any = math.nan if any(bound != bound for bound in bounds) else max(bounds)
         notes = [
             f"No policy has less regret than this for all {len(places)} places of the better arm, by the minimax lower "
             "bound. Nothing was simulated, and the place at which this policy fails is not known."
