@@ -2,7 +2,7 @@
 
 import traceback
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
@@ -14,7 +14,13 @@ from bandit_bounds.bandits.enumeration import DRAWS_OUTSIDE_SELECT, Law
 from bandit_bounds.bandits.environments import Environment
 from bandit_bounds.bandits.experiment import Engine, Policy
 from bandit_bounds.bandits.general.simulation import has_kernel
-from bandit_bounds.bandits.global_random import borrowed_globals, next_global_draws, seed_globals
+from bandit_bounds.bandits.global_random import (
+    borrowed_globals,
+    entropy_state,
+    lasting_generators,
+    next_global_draws,
+    seed_globals,
+)
 from bandit_bounds.bandits.measures import Measure
 from bandit_bounds.bandits.play import Player
 from bandit_bounds.core.errors import InputError, NumericalError
@@ -45,7 +51,7 @@ class OwnPolicy(Policy):
     def measuring(self, measure: Measure, environment: Environment, checkpoints: tuple[int, ...]) -> Engine:
         """Compiled or plain, a run gives the same value. Only its cost differs."""
         plain = super().measuring(measure, environment, checkpoints)
-        plain = replace(plain, draw=partial(_with_seeded_globals, plain.draw))
+        plain = replace(plain, draw=partial(_with_seeded_globals, self.build, plain.draw))
         if not has_kernel(environment, horizon := checkpoints[-1]):
             return plain
         fast = partial(self._compiled_runs, plain.draw, environment, measure, checkpoints)
@@ -77,20 +83,24 @@ class OwnPolicy(Policy):
     ) -> Floats:
         if isinstance(compiled := compiled or self._compiled(environment, checkpoints[-1]), str):
             return plain(*runs)
-        values, (key, first_run, n_runs) = [], runs
-        for run in range(first_run, first_run + n_runs):
-            try:
-                values.append(compiled.run(self.player, environment, measure, checkpoints, key, run))
-            except Exception:  # Python may go on where numba stops, as on 1/0 in NumPy, or else gives the real message.
+        values: list[Floats] = []
+        key, first_run, n_runs = runs
+        end = first_run + n_runs
+        while (run := first_run + len(values)) < end:
+            # Python gives the result, or the real message, of a run for which the compiled class cannot answer.
+            with suppress(Exception):
+                for value in compiled.runs(self.player, environment, measure, checkpoints, key, range(run, end)):
+                    values.append(value)
+            if (run := first_run + len(values)) < end:
                 values.append(plain(key, run, 1)[0])
         return np.array(values)
 
     def exact_regret(self, environment: Environment, horizon: int) -> Mapping[int, Estimate]:
-        with _refusing_global_draws():
+        with _refusing_global_draws(), _refusing_lasting_generators(self.build):
             return super().exact_regret(environment, horizon)
 
     def exact_law(self, environment: Environment, horizon: int, measure: Measure) -> Law:
-        with _refusing_global_draws():
+        with _refusing_global_draws(), _refusing_lasting_generators(self.build):
             return super().exact_law(environment, horizon, measure)
 
 
@@ -113,9 +123,21 @@ def _refusing_global_draws() -> Iterator[None]:
         seed_globals(0, 0)
         untouched = next_global_draws()
         seed_globals(0, 0)
+        entropy = entropy_state()
         yield
         if next_global_draws() != untouched:
             raise InputError(DRAWS_OUTSIDE_SELECT.format("np.random or random"))
+        if entropy_state() != entropy:
+            raise InputError("--exact cannot follow a policy that makes a generator of its own; draw from its rng")
+
+
+@contextmanager
+def _refusing_lasting_generators(build: Any) -> Iterator[None]:
+    """No seed of ours reaches one, and each worker would get a copy that repeats the others' draws."""
+    before = lasting_generators(build)
+    yield
+    if drawn := [name for name, state in lasting_generators(build).items() if state != before.get(name)]:
+        raise InputError(f"the policy draws from {drawn[0]}, which all runs share; draw from the rng that it is given")
 
 
 def _plain_at_first(plain: Engine, fast: Draw, key: int, first_run: int, n_runs: int) -> Floats:
@@ -123,9 +145,9 @@ def _plain_at_first(plain: Engine, fast: Draw, key: int, first_run: int, n_runs:
     return (fast if first_run * plain.seconds_per_run > SECONDS_TO_COMPILE else plain.draw)(key, first_run, n_runs)
 
 
-def _with_seeded_globals(draw: Draw, key: int, first_run: int, n_runs: int) -> Floats:
+def _with_seeded_globals(build: Any, draw: Draw, key: int, first_run: int, n_runs: int) -> Floats:
     runs = []
-    with borrowed_globals(), naming_the_line():
+    with borrowed_globals(), naming_the_line(), _refusing_lasting_generators(build):
         for run in range(first_run, first_run + n_runs):
             seed_globals(key, run)
             runs.append(draw(key, run, 1))

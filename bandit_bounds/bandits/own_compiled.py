@@ -1,10 +1,8 @@
 """Decides whether a user's class can be compiled, and plays it so."""
 
-import re
-import threading
 import warnings
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -12,147 +10,138 @@ from typing import Any
 import numpy as np
 
 from bandit_bounds.bandits.environments import Adaptive, Environment, ThresholdAdversary
-from bandit_bounds.bandits.global_random import borrowed_globals, next_global_draws, seed_globals
-from bandit_bounds.bandits.kernels.own.classes import (
-    CompiledClass,
-    NotCompiled,
-    attributes_of,
-    frozen_globals,
-    functions_of,
-    type_of,
-)
+from bandit_bounds.bandits.global_random import borrowed_globals, seed_globals
+from bandit_bounds.bandits.kernels.own.classes import MISSING, held, sort_of
 from bandit_bounds.bandits.kernels.own.loop import compile_loop
+from bandit_bounds.bandits.kernels.own.program import Program
+from bandit_bounds.bandits.kernels.own.translation import translated_method
+from bandit_bounds.bandits.kernels.own.values import FLOAT, NUMPY, NotCompiled, Unsure
 from bandit_bounds.bandits.measures import PSEUDO_REGRET, Measure
 from bandit_bounds.bandits.opponent import opponent
-from bandit_bounds.bandits.play import PlayerFactory, play, play_runs, run_generator
+from bandit_bounds.bandits.play import PlayerFactory, play, run_generator
 from bandit_bounds.core.sampler import Floats
 
 PILOT_ROUNDS = 100
 _KNOWN: dict[object, "Compiled | str"] = {}
-_LOCK = threading.Lock()
-
-
-def _outline(player: Any) -> tuple[Any, ...]:
-    """A cheap stand-in for the numba types of a new player's attributes."""
-
-    def kind(value: Any) -> Any:
-        return (
-            (type(value), *{type(entry) for entry in value})
-            if isinstance(value, list | tuple)
-            else (type(value), getattr(value, "dtype", None), getattr(value, "ndim", None))
-        )
-
-    return type(player), *((name, kind(value)) for name, value in getattr(player, "__dict__", {}).items())
+_SCRATCH = np.random.default_rng(0)
 
 
 @dataclass(frozen=True)
 class Compiled:
-    convert: CompiledClass
+    program: Program
     loop: Callable[..., None]
-    outline: tuple[Any, ...]
 
-    def run(
+    def fields_of(self, player: Any, another: Any) -> tuple[Any, ...]:
+        """What it shares with `another` player, it shares with all runs."""
+        if not self.program.fits(player) or not set(np.geterr().values()) <= {"ignore", "warn"}:
+            raise Unsure
+        fields = self.program.fields.values()
+        values = [field.read(player) for field in fields]
+        if any(_is_absent(value) and not field.may_be_absent for field, value in zip(fields, values, strict=True)):
+            raise Unsure
+        return held(values, [field.sort for field in fields], [field.read(another) for field in fields])
+
+    def runs(
         self,
         new_player: PlayerFactory,
         environment: Environment,
         measure: Measure,
         checkpoints: tuple[int, ...],
         key: int,
-        run: int,
-    ) -> Floats:
-        rng = run_generator(key, run)
-        arms = environment.draw(rng)
-        if _outline(player := new_player(arms.n_arms, rng)) != self.outline:
-            raise TypeError("this run's player starts with other types")
-        values = np.empty((len(checkpoints), arms.n_arms))
-        self.loop(
-            self.convert(player),
-            rng,
-            *opponent(arms, environment, measure, checkpoints[-1]),
-            np.array(checkpoints),
-            values,
-        )
-        return values if arms.is_adaptive and measure == PSEUDO_REGRET else values.max(axis=1, keepdims=True)
+        runs: Sequence[int],
+    ) -> Iterator[Floats]:
+        """Raises at the first run for which it cannot answer."""
+        with borrowed_globals():
+            another = new_player(environment.n_arms, run_generator(0, 0))
+        draws_all = environment.feedback.is_full or measure.needs_every_loss
+        for run in runs:
+            with borrowed_globals():
+                seed_globals(key, run)
+                rng = run_generator(key, run)
+                arms = environment.draw(rng)
+                player = new_player(arms.n_arms, rng)
+                fields = self.fields_of(player, another)
+            is_plain_float = not draws_all and type(arms.loss(0, np.float64(0.5), _SCRATCH)) is float
+            values = np.empty((len(checkpoints), arms.n_arms))
+            self.loop(
+                fields,
+                FLOAT if is_plain_float else FLOAT | NUMPY,
+                rng.bit_generator.ctypes.bit_generator.value,
+                *opponent(arms, environment, measure, checkpoints[-1]),
+                np.array(checkpoints),
+                values,
+            )
+            yield values if arms.is_adaptive and measure == PSEUDO_REGRET else values.max(axis=1, keepdims=True)
+
+
+def _is_absent(value: Any) -> bool:
+    return value is None or value is MISSING
 
 
 class _Watched:
-    """Notes the types of a player's attributes after each of its calls."""
+    """Notes the sorts of a player's attributes after each of its calls."""
 
     def __init__(self, player: Any) -> None:
         self._player = player
-        self.seen: dict[str, list[Any]] = defaultdict(list)
-        self._note()
-
-    def _note(self) -> None:
-        for name, value in attributes_of(self._player).items():
-            self.seen[name].append(type_of(value))
+        self.seen: dict[str, set[type | None]] = defaultdict(set)
 
     def __getattr__(self, name: str) -> Any:
         method = getattr(self._player, name)
 
         def call(*arguments: Any) -> Any:
             answer = method(*arguments)
-            self._note()
+            for attribute, value in getattr(self._player, "__dict__", {}).items():
+                if value is not None:
+                    self.seen[attribute].add(sort_of(value))
             return answer
 
         return call
 
 
-def _blamed(error: Exception, kind: type) -> NotCompiled:
-    """The innermost line of the user's own that numba's message points at."""
-    text = re.sub(r"\x1b\[\d+m", "", str(error))
-    files = {Path(function.__code__.co_filename).name for function in functions_of(kind)}
-    places = [
-        (file, int(line)) for file, line in re.findall(r'File "([^"]+)", line (\d+)', text) if Path(file).name in files
-    ]
-    reasons = (line.strip(" -") for line in text.splitlines() if line.strip() and "Failed in nopython" not in line)
-    reason = next(reasons, type(error).__name__).rstrip(":. ")
-    reason = re.sub(r"Function\(<(?:built-in )?\w+ '?([\w.]+)[^)]*\)", r"\1", reason).removesuffix(
-        " found for signature"
-    )
-    return NotCompiled(f"numba says “{reason[:160]}”", *(places[0] if places else ()))
-
-
-def _compile(
-    new_player: PlayerFactory, environment: Environment, rounds: int, flags: tuple[bool, bool, bool]
-) -> Compiled:
+def _compile(new_player: PlayerFactory, environment: Environment, rounds: int, methods: Sequence[str]) -> Compiled:
+    seed_globals(0, 0)
     rng = run_generator(0, 0)
     arms = environment.draw(rng)
-    seed_globals(0, 0)
-    untouched = next_global_draws()
-    seed_globals(0, 0)
-    player = new_player(arms.n_arms, rng)
-    outline, watched, is_random_at_start = _outline(player), _Watched(player), next_global_draws() != untouched
-    if is_random_at_start:
-        raise NotCompiled("its constructor draws from np.random or random, and not from its own rng")
-    play(watched, arms, (rounds,), rng, environment.feedback)
+    watched = _Watched(new_player(arms.n_arms, rng))
+    expected = play(watched, arms, (rounds,), rng, environment.feedback)
+    program = Program(new_player(arms.n_arms, run_generator(0, 0)), watched.seen)
+    names = {method: translated_method(program, method) for method in methods}
+    functions = program.built()
+    loop = compile_loop(functions["start"], {method: functions[name] for method, name in names.items()})
+    compiled = Compiled(program, loop)
     try:
         with warnings.catch_warnings(action="ignore"):
-            convert = CompiledClass(type(player), watched.seen)
-            compiled = Compiled(convert, compile_loop(convert.instance_type, *flags), outline)
-            convert.refuse_lossy_stores()
-            pilots = [compiled.run(new_player, environment, PSEUDO_REGRET, (rounds,), 0, run) for run in range(4)]
+            trial = next(compiled.runs(new_player, environment, PSEUDO_REGRET, (rounds,), 0, [0]))
+    except Unsure:
+        raise NotCompiled("in a trial run it met a value that only Python can follow") from None
     except NotCompiled:
         raise
-    except Exception as error:  # numba has many kinds, and a class may hold anything.
-        raise _blamed(error, type(player)) from None
-    if not np.allclose(pilots, play_runs(new_player, environment, (rounds,), 0, 0, 4), rtol=1e-9, atol=1e-9):
+    except Exception as error:  # numba has many kinds.
+        raise program.blamed(error) from None
+    if not np.array_equal(trial, expected):
         raise NotCompiled("compiled, it made other choices in a trial run")
     return compiled
 
 
 def compiled_or_why_not(new_player: PlayerFactory, environment: Environment, horizon: int) -> Compiled | str:
-    with _LOCK, borrowed_globals():
+    with borrowed_globals():
         player = new_player(environment.n_arms, run_generator(0, 0))
         watches = isinstance(environment.underlying, Adaptive) and hasattr(player, "probabilities")
         if isinstance(environment.underlying, ThresholdAdversary) and not watches:
             return "the adversary needs its probabilities"
         feedback = environment.feedback
-        flags = bool(watches), feedback.is_full, feedback.is_late and hasattr(player, "played")
-        key = _outline(player), frozen_globals(type(player)), flags
-        if key not in _KNOWN:
+        needed = {
+            "select": True,
+            "observe" if feedback.is_full else "update": True,
+            "probabilities": watches,
+            "played": feedback.is_late and hasattr(player, "played"),
+        }
+        methods = tuple(name for name, is_needed in needed.items() if is_needed)
+        outline = ((name, sort_of(value), value is None) for name, value in getattr(player, "__dict__", {}).items())
+        known = _KNOWN.get(key := (type(player), methods, *outline))
+        if known is None or (isinstance(known, Compiled) and not known.program.fits(player)):
             try:
-                _KNOWN[key] = _compile(new_player, environment, min(horizon, PILOT_ROUNDS), flags)
+                _KNOWN[key] = _compile(new_player, environment, min(horizon, PILOT_ROUNDS), methods)
             except NotCompiled as why:
                 place = f"{Path(why.file).name}, line {why.line}: " if why.file else ""
                 _KNOWN[key] = f"{place}{why.reason}"

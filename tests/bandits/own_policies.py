@@ -88,7 +88,10 @@ class WithLists:
 class WithADict(WithLists):
     def __init__(self, n_arms, rng):
         super().__init__(n_arms, rng)
-        self.notes = {}  # stops here
+        self.notes = {}
+
+    def select(self):
+        return len(self.notes)  # stops here
 
 
 class WithGlobalDraws(WithLists):
@@ -101,17 +104,18 @@ class WithAnUnknownCall(WithLists):
         return int(np.apply_along_axis(np.sum, 0, np.array([self.totals])).argmax())  # stops here
 
 
-class CutsAFloat:
+class WithSinglePrecision(WithLists):
     def __init__(self, n_arms, rng):
-        self.t, self.level = 0, 0
+        super().__init__(n_arms, rng)
+        self.scores = np.zeros(n_arms, np.float32)
 
     def select(self):
-        return int(self.level > 0)
+        return self.scores.argmax()  # stops here
 
-    def update(self, arm, reward):
-        self.t += 1
-        if self.t > 500:
-            self.level = 0.5  # stops here
+
+class ComparesLists(WithLists):
+    def select(self):
+        return int(self.pulls == self.totals)  # stops here
 
 
 class RunsOffItsArray:
@@ -124,3 +128,84 @@ class RunsOffItsArray:
     def update(self, arm, reward):
         self.history[self.t] = reward
         self.t += 1
+
+
+class FourthPower:
+    """UCB at the confidence 1/t^4, which passes 2^63 in round 55,109."""
+
+    def __init__(self, n_arms, rng):
+        self.round, self.counts, self.totals = 0, [0] * n_arms, [0] * n_arms
+
+    def select(self):
+        if 0 in self.counts:
+            return self.counts.index(0)
+        level = math.log(self.round**4)
+        return np.argmax([total / n + math.sqrt(level / (2 * n)) for total, n in zip(self.totals, self.counts)])  # noqa: B905
+
+    def update(self, arm, reward):
+        self.round += 1
+        self.counts[arm] += 1
+        self.totals[arm] += reward
+
+
+class Halving:
+    """Plays in turn, and after epoch m drops the arms that are more than 2^-m behind."""
+
+    def __init__(self, n_arms, rng):
+        self.epoch, self.is_in, self.counts = 1, np.ones(n_arms, dtype=bool), np.zeros(n_arms, dtype=int)
+        self.totals = np.zeros(n_arms)
+
+    def select(self):
+        return np.where(self.is_in, self.counts, np.inf).argmin()
+
+    def update(self, arm, reward):
+        self.counts[arm] += 1
+        self.totals[arm] += reward
+        if self.counts[self.is_in].min() >= 40 * 4**self.epoch:
+            means = self.totals / self.counts
+            self.is_in &= means >= means[self.is_in].max() - 2**-self.epoch
+            self.epoch += 1
+
+
+class Late:
+    """From round 300, which no trial reaches, it does what its setting says."""
+
+    seen = np.zeros(1)
+
+    def __init__(self, n_arms, rng, what):
+        self.what, self.t, self.level, self.weights = what, 0, 0, None
+
+    def select(self):
+        if self.weights is None:
+            self.weights = np.ones(2)
+        if self.t == 300 and self.what == "unbound":
+            if self.level:
+                arm = 1
+            return arm
+        return int(self.level > 0)
+
+    def update(self, arm, reward):
+        self.t += 1
+        if self.t < 300:
+            return
+        if self.what == "float":
+            self.level = 0.5
+        elif self.what == "huge":
+            self.level = 3**self.t % 2
+        elif self.what == "exp":
+            self.level = math.exp(3 * self.t)
+        elif self.what == "zero":
+            self.level = 1 / reward
+        elif self.what == "shared":
+            self.seen[0] += 1
+
+
+class Aliased(Late):
+    def __init__(self, n_arms, rng):
+        super().__init__(n_arms, rng, "")
+        self.first = self.second = [0]
+
+    def update(self, arm, reward):
+        self.t += 1
+        self.first[0] = self.t > 300
+        self.level = self.second[0]

@@ -11,7 +11,7 @@ from bandit_bounds.bandits.feedback import Feedback
 from bandit_bounds.bandits.measures import Measure
 from bandit_bounds.bandits.own import OwnPolicy
 from bandit_bounds.bandits.play import play_runs
-from bandit_bounds.core.errors import NumericalError
+from bandit_bounds.core.errors import InputError, NumericalError
 from bandit_bounds.running.claim_files import import_file
 
 own = import_file(Path(__file__).with_name("own_policies.py"))
@@ -43,10 +43,12 @@ def test_compiled_runs_are_the_plain_ones(kind, environment, measure, monkeypatc
     engine = policy(kind).measuring(measure, environment, ROUNDS)
     assert not engine.is_plain, engine.notes
     monkeypatch.setattr("bandit_bounds.bandits.play.play", None)  # No run may fall back.
-    assert engine.draw(7, 3, 4) == pytest.approx(expected, abs=1e-9)
+    assert np.array_equal(engine.draw(7, 3, 4), expected)
 
 
-@pytest.mark.parametrize("kind", [own.WithADict, own.WithGlobalDraws, own.WithAnUnknownCall, own.CutsAFloat])
+@pytest.mark.parametrize(
+    "kind", [own.WithADict, own.WithGlobalDraws, own.WithAnUnknownCall, own.WithSinglePrecision, own.ComparesLists]
+)
 def test_the_line_that_stops_compiling_is_named(kind):
     lines, first = inspect.getsourcelines(kind)
     line = first + next(number for number, text in enumerate(lines) if "stops here" in text)
@@ -61,3 +63,103 @@ def test_an_index_out_of_range_is_pythons_own_error():
     assert not engine.is_plain
     with pytest.raises(NumericalError, match=r"own_policies.py, line \d+: IndexError: index 500 is out of bounds"):
         engine.draw(1, 0, 1)
+
+
+@pytest.mark.parametrize(
+    ("kind", "losses", "horizon", "low", "high"),
+    [(own.FourthPower, (0.9, 0.1), 60_000, 15, 45), (own.Halving, (0.6, 0.5), 4000, 199, 201)],
+)
+def test_large_and_negative_powers_stay_compiled(kind, losses, horizon, low, high, monkeypatch):
+    """UCB plays the worse arm some 2 log(T)/0.8^2 times. 2^-m stays above the gap, so both arms get half the rounds."""
+    arms = envs.Bernoulli(losses)
+    expected = play_runs(policy(kind).player, arms, (horizon,), 7, 0, 1)
+    engine = policy(kind).measuring(Measure(), arms, (horizon,))
+    monkeypatch.setattr("bandit_bounds.bandits.play.play", None)
+    assert np.array_equal(engine.draw(7, 0, 1), expected)
+    assert low < engine.draw(7, 0, 9).mean() < high
+
+
+def late(what):
+    engine = OwnPolicy("Late", own.Late, {"what": what}).measuring(Measure(), envs.Bernoulli((0.25, 0.5)), (700,))
+    assert not engine.is_plain, engine.notes
+    return engine.draw(1, 0, 2)
+
+
+@pytest.mark.parametrize("what", ["float", "huge"])
+def test_a_value_that_changes_its_type_or_outgrows_the_machine_is_followed(what):
+    assert (late(what) == 400 * 0.25).all()
+
+
+@pytest.mark.parametrize(
+    ("what", "error"), [("exp", "OverflowError"), ("zero", "ZeroDivisionError"), ("unbound", "UnboundLocalError")]
+)
+def test_what_python_raises_late_in_a_run_is_raised(what, error):
+    with pytest.raises(NumericalError, match=error):
+        late(what)
+
+
+def test_what_all_runs_share_is_written_once_and_in_place(monkeypatch):
+    monkeypatch.setattr(own.Late, "seen", np.zeros(1))
+    late("shared")
+    assert own.Late.seen[0] == 2 * 401
+
+
+def test_two_names_for_one_list_stay_one_list():
+    engine = policy(own.Aliased).measuring(Measure(), envs.Bernoulli((0.25, 0.5)), (700,))
+    assert engine.draw(1, 0, 1) == 399 * 0.25
+
+
+def test_a_global_is_read_afresh(monkeypatch):
+    arms = envs.WithFeedback(ARMS, Feedback(batch=3, delay=5))
+    engine = policy(own.WithLists).measuring(Measure(), arms, ROUNDS)
+    before = engine.draw(7, 0, 2)
+    monkeypatch.setattr(own, "WIDTH", 0)
+    assert np.array_equal(engine.draw(7, 0, 2), play_runs(policy(own.WithLists).player, arms, ROUNDS, 7, 0, 2))
+    assert not np.array_equal(engine.draw(7, 0, 2), before)
+
+
+COIN = """
+import random
+import numpy as np
+SHARED = {made}
+class Coin:
+    def __init__(self, n_arms, rng):
+        self.rng = {held}
+    def probabilities(self):
+        return [0.5, 0.5]
+    def select(self):
+        return int(self.rng.random() < 0.5)
+    def update(self, arm, reward):
+        self.rng.random()
+"""
+UNSEEDED = ["np.random.default_rng()", "np.random.RandomState()", "random.Random()"]
+
+
+def coin(path, made, held):
+    path.write_text(COIN.format(made=made, held=held), "utf-8")
+    return policy(import_file(path).Coin)
+
+
+@pytest.mark.parametrize("made", UNSEEDED)
+def test_a_generator_made_without_a_seed_follows_ours(tmp_path, made):
+    flips, arms = coin(tmp_path / "coin.py", None, made), envs.Bernoulli((1, 0))
+    draw = flips.measuring(Measure(), arms, (50,)).draw
+    assert np.array_equal(draw(1, 0, 8), draw(1, 0, 8))
+    assert not np.array_equal(draw(1, 0, 8), draw(2, 0, 8))
+    assert draw(1, 0, 8).std() > 0
+    longer = flips.measuring(Measure(), arms, (50, 700)).draw(1, 0, 8)
+    assert np.array_equal(longer[:, :1], draw(1, 0, 8))
+    with pytest.raises(InputError, match="a generator of its own"):
+        flips.exact_regret(arms, 3)
+
+
+@pytest.mark.parametrize("made", UNSEEDED)
+def test_a_generator_that_outlives_a_run_is_refused(tmp_path, made):
+    with pytest.raises(InputError, match="SHARED, which all runs share"):
+        coin(tmp_path / "coin.py", made, "SHARED").measuring(Measure(), ARMS, (700,)).draw(1, 0, 2)
+
+
+def test_a_file_that_was_edited_after_it_was_run_is_not_compiled(tmp_path):
+    flips = coin(path := tmp_path / "coin.py", None, "rng")
+    path.write_text(path.read_text("utf-8").replace("< 0.5", "< 0.501"), "utf-8")
+    assert "the source of select is not at hand" in flips.measuring(Measure(), ARMS, ROUNDS).notes[0]

@@ -1,197 +1,148 @@
-"""Makes a numba class from a plain one. The constructor stays plain, and its attributes are copied over."""
+"""Reads a user's class: the source of its functions, what their names stand for, and the state of a new player."""
 
-import dis
+import ast
+import builtins
 import inspect
 import itertools
-import random
-import re
-import types as python_types
-from collections.abc import Callable, Iterable, Iterator, Mapping
+import linecache
+from collections.abc import Iterator, Sequence
+from types import CodeType, FunctionType, ModuleType
 from typing import Any
 
-import numba
 import numpy as np
-from numba import types
-from numba.core import ir
-from numba.experimental import jitclass
-from numba.typed import List
 
-from bandit_bounds.bandits.kernels.own.generator import GENERATOR
+from bandit_bounds.bandits.kernels.own.values import (
+    BOOL,
+    EXACT,
+    FLOAT,
+    INT,
+    LARGEST,
+    NONE,
+    NOTHING,
+    NUMPY,
+    TEXT,
+    UNBOUND,
+    UNSET,
+    Listed,
+    Matrix,
+    NotCompiled,
+    Number,
+    Stream,
+    Unsure,
+    Vector,
+)
 
-_NUMBERS = bool, int, float, np.number, np.bool_
-
-
-class NotCompiled(Exception):
-    def __init__(self, reason: str, file: str | None = None, line: int | None = None) -> None:
-        self.reason, self.file, self.line = reason, file, line
-
-
-def _members(kind: type) -> dict[str, Any]:
-    inherited = (vars(base).items() for base in reversed(kind.__mro__[:-1]))
-    return {name: value for name, value in itertools.chain(*inherited) if not re.fullmatch("__.*__|_abc_impl", name)}
-
-
-def _function_of(member: Any) -> python_types.FunctionType | None:
-    function = member.fget if isinstance(member, property) else getattr(member, "__func__", member)
-    return function if isinstance(function, python_types.FunctionType) else None
-
-
-def attributes_of(player: Any) -> dict[str, Any]:
-    """Its class's constants too."""
-    constants = {name: value for name, value in _members(type(player)).items() if not _function_of(value)}
-    return constants | getattr(player, "__dict__", {})
+MISSING = object()
+_KINDS = {bool: BOOL, int: INT, float: FLOAT, np.bool_: BOOL | NUMPY, np.int64: INT | NUMPY, np.float64: FLOAT | NUMPY}
+_TEXTS: dict[str, int] = {}
 
 
-def _codes(code: python_types.CodeType) -> Iterator[python_types.CodeType]:
+def _codes(code: CodeType) -> Iterator[CodeType]:
     yield code
     for inner in code.co_consts:
-        if isinstance(inner, python_types.CodeType):
+        if isinstance(inner, CodeType):
             yield from _codes(inner)
 
 
-def _globals_of(function: python_types.FunctionType) -> dict[str, Any]:
-    used = (
-        step.argval
-        for code in _codes(function.__code__)
-        for step in dis.get_instructions(code)
-        if step.opname == "LOAD_GLOBAL"
-    )
-    return {name: function.__globals__[name] for name in used if name in function.__globals__}
-
-
-def _is_own_helper(value: Any, function: python_types.FunctionType) -> bool:
-    return isinstance(value, python_types.FunctionType) and value.__globals__ is function.__globals__
-
-
-def functions_of(kind: type) -> list[python_types.FunctionType]:
-    """Its methods, and the functions of their own file that they call."""
-    found = [function for function in map(_function_of, _members(kind).values()) if function]
-    for function in found:
-        found += [
-            value for value in _globals_of(function).values() if _is_own_helper(value, function) and value not in found
-        ]
-    return found
-
-
-def frozen_globals(kind: type) -> str:
-    """numba takes a global as a constant, so the class is compiled anew if one changes, as in a notebook."""
-    return repr([_globals_of(function) for function in functions_of(kind)])
-
-
-def _refuse_global_generators(function: python_types.FunctionType) -> None:
-    """numba would quietly put a generator of its own in their place, which no seed of ours reaches."""
-    known = _globals_of(function)
-    for code in _codes(function.__code__):
-        for step, following in itertools.pairwise(dis.get_instructions(code)):
-            value = known.get(step.argval) if step.opname == "LOAD_GLOBAL" else None
-            owner = getattr(value, "__self__", value)
-            is_global = (
-                owner is random or owner is np.random or isinstance(owner, random.Random | np.random.RandomState)
-            )
-            if is_global or (value is np and following.argval == "random"):
-                line = step.positions.lineno if step.positions else None
-                raise NotCompiled("it draws from np.random or random, and not from its own rng", code.co_filename, line)
-
-
-def _where_set(kind: type, name: str) -> tuple[str | None, int | None]:
-    constructors = (vars(base).get("__init__") for base in kind.__mro__)
-    for function in filter(None, map(_function_of, (*constructors, *functions_of(kind)))):
-        for step in dis.get_instructions(function):
-            if step.opname == "STORE_ATTR" and step.argval == name and step.positions:
-                return function.__code__.co_filename, step.positions.lineno
-    return None, None
-
-
-def type_of(value: Any) -> Any:
-    """None for what numba cannot hold."""
-    if isinstance(value, np.random.Generator):
-        return GENERATOR
-    if type(value) is list and value and all(isinstance(entry, _NUMBERS) for entry in value):
-        return types.ListType(numba.from_dtype(np.array(value).dtype))
-    if (
-        value is None
-        or isinstance(value, (*_NUMBERS, str, tuple))
-        or (type(value) is np.ndarray and value.dtype.kind in "biuf")
-    ):
-        try:
-            return numba.typeof(value)
-        except ValueError:
-            return None
-    return None
-
-
-def _joined(kinds: Iterable[Any]) -> Any:
-    """The type that holds all that an attribute has been: a total that starts as 0 is later a float."""
-    distinct = list(dict.fromkeys(kinds))
-    if None in distinct:
-        return None
-    if all(isinstance(kind, types.ListType) for kind in distinct):
-        return types.ListType(_joined(kind.dtype for kind in distinct))
-    return numba.core.registry.cpu_target.typing_context.unify_types(*distinct)
-
-
-def _empty(self: Any) -> None:
-    """The plain constructor has done the work."""
-
-
-class CompiledClass:
-    def __init__(self, kind: type, seen: Mapping[str, list[Any]]) -> None:
-        """`seen` holds the types that each attribute had in a plain run."""
-        self.fields = {name: _joined(kinds) for name, kinds in seen.items()}
-        if unheld := [name for name, field in self.fields.items() if field is None]:
-            reason = f"self.{unheld[0]} is not a number, an array, a list of numbers or the rng"
-            raise NotCompiled(reason, *_where_set(kind, unheld[0]))
-        # Copies with globals of their own, in which each helper is compiled too. The user's functions stay as they are.
-        spaces: dict[int, dict[str, Any]] = {}
-        copies = {}
-        for function in functions_of(kind):
-            _refuse_global_generators(function)
-            space = spaces.setdefault(id(function.__globals__), dict(function.__globals__))
-            parts = function.__code__, space, function.__name__, function.__defaults__, function.__closure__
-            copies[function] = python_types.FunctionType(*parts)
-        helpers = {function: numba.njit(copy, boundscheck=True) for function, copy in copies.items()}
-        for space in spaces.values():
-            space |= {
-                name: helpers[value] for name, value in space.items() if inspect.isfunction(value) and value in helpers
-            }
-        wrappers: dict[type, Callable[..., Any]] = {property: property, staticmethod: staticmethod}
-        methods = {
-            name: wrappers.get(type(member), lambda plain: plain)(copies[method])
-            for name, member in _members(kind).items()
-            if (method := _function_of(member)) and not isinstance(member, classmethod)
-        }
-        self._new = jitclass(type(kind.__name__, (), {**methods, "__init__": _empty}), spec=list(self.fields.items()))
-        self.instance_type = self._new.class_type.instance_type
-        for method in self.instance_type.jit_methods.values():
-            method.targetoptions["boundscheck"] = True
-
-    def refuse_lossy_stores(self) -> None:
-        """numba would cut a float that is stored in a whole-numbered attribute, where Python keeps it."""
-        compiled = (
-            result for method in self.instance_type.jit_methods.values() for result in method.overloads.values()
-        )
-        for typed in (result.type_annotation for result in compiled):
-            for step in (step for block in typed.blocks.values() for step in block.body):
-                if not isinstance(step, ir.SetAttr | ir.SetItem | ir.StaticSetItem):
-                    continue
-                target = typed.typemap[step.target.name]
-                held = (
-                    self.fields.get(step.attr)
-                    if isinstance(step, ir.SetAttr)
-                    else target.dtype
-                    if isinstance(target, types.ListType)
-                    else None
+def definition_of(function: FunctionType) -> ast.FunctionDef:
+    """Its source, if that compiles to the code that Python is running. The file may have been edited since."""
+    code = function.__code__
+    linecache.checkcache(code.co_filename)
+    try:
+        module = ast.parse("".join(linecache.getlines(code.co_filename, function.__globals__)))
+        # A notebook compiles each statement alone, which gives other bytecode.
+        for body in (module.body, *([part] for part in module.body)):
+            compiled = compile(ast.Module(body, []), code.co_filename, "exec", dont_inherit=True)
+            if any(code == found.replace(co_flags=code.co_flags) for found in _codes(compiled)):
+                return next(
+                    node
+                    for node in ast.walk(module)
+                    if isinstance(node, ast.FunctionDef)
+                    and node.name == code.co_name
+                    and min([node.lineno, *(part.lineno for part in node.decorator_list)]) == code.co_firstlineno
                 )
-                if isinstance(held, types.Integer | types.Boolean) and isinstance(
-                    typed.typemap[step.value.name], types.Float
-                ):
-                    reason = "a float is stored where a whole number was; start that value at 0.0"
-                    raise NotCompiled(reason, step.loc.filename, step.loc.line)
+    except (SyntaxError, ValueError, StopIteration):
+        pass
+    raise NotCompiled(f"the source of {code.co_name} is not at hand", code.co_filename, code.co_firstlineno)
 
-    def __call__(self, player: Any) -> Any:
-        compiled = self._new()
-        for name, value in attributes_of(player).items():
-            if isinstance(field := self.fields[name], types.ListType):
-                value = List(np.array(value, dtype=str(field.dtype)))
-            setattr(compiled, name, value)
-        return compiled
+
+def outer_value(function: FunctionType, path: Sequence[str]) -> Any:
+    """What a name that is not local stands for, with any attributes of modules and classes that follow it."""
+    cells = dict(zip(function.__code__.co_freevars, function.__closure__ or (), strict=True))
+    name, *attributes = path
+    value = cells[name].cell_contents if name in cells else function.__globals__.get(name, MISSING)
+    value = getattr(builtins, name, MISSING) if value is MISSING else value
+    for attribute in attributes:
+        value = getattr(value, attribute, MISSING) if isinstance(value, ModuleType | type) else MISSING
+    return value
+
+
+def attribute_of(player: Any, name: str) -> Any:
+    return inspect.getattr_static(player, name, MISSING)
+
+
+def as_number(value: Any) -> Number | None:
+    if value is None or value is MISSING:
+        return NOTHING if value is None else UNBOUND
+    if type(value) is str:
+        return Number(TEXT, _TEXTS.setdefault(value, len(_TEXTS)), 0.0)
+    if (kind := _KINDS.get(type(value))) is None:
+        return None
+    if kind & FLOAT == FLOAT:
+        return Number(kind, 0, float(value))
+    if abs(whole := int(value)) >= (EXACT if kind & NUMPY else LARGEST):
+        return None
+    return Number(kind, (whole + 2**63) % 2**64 - 2**63, float(whole))
+
+
+def sort_of(value: Any) -> type | None:
+    """None for what compiled code cannot hold."""
+    if type(value) is np.random.Generator:
+        return Stream
+    if type(value) in (list, tuple):
+        return Listed if all(map(as_number, value)) else None
+    if type(value) is np.ndarray:
+        is_held = value.dtype.type in _KINDS and value.flags.c_contiguous and value.dtype.isnative
+        is_held = is_held and (value.dtype.kind != "i" or bool((np.abs(value.astype(float)) < EXACT).all()))
+        return {1: Vector, 2: Matrix}.get(value.ndim) if is_held else None
+    return Number if as_number(value) else None
+
+
+def overlap(first: Any, second: Any) -> bool:
+    """Whether writing to one would change the other."""
+    if isinstance(first, np.ndarray) and isinstance(second, np.ndarray):
+        return np.may_share_memory(first, second)
+    return first is second and isinstance(first, list | np.random.Generator)
+
+
+def _held(value: Any, sort: type, is_shared: bool) -> Any:
+    if sort is not Number and sort is not Stream and (value is None or value is MISSING):
+        shape = (0, 0) if sort is Matrix else (0,)
+        empty = (np.empty(0, np.int64), np.empty(0, np.int64), np.empty(0)) if sort is Listed else np.empty(shape)
+        return sort(NONE if value is None else UNSET, empty, False)
+    if sort_of(value) is not sort:
+        raise Unsure
+    if sort is Number:
+        return as_number(value)
+    if sort is Stream:
+        if is_shared:
+            raise Unsure
+        return Stream(value.bit_generator.ctypes.bit_generator.value)
+    if sort is Listed:
+        numbers: list[Any] = [as_number(item) for item in value]
+        columns: Any = (np.array([number[i] for number in numbers], kind) for i, kind in enumerate((int, int, float)))
+        return Listed(0, tuple(columns), is_shared or type(value) is tuple)
+    return sort(_KINDS[value.dtype.type] & ~NUMPY, value.astype(float), is_shared or not value.flags.writeable)
+
+
+def held(values: Sequence[Any], sorts: Sequence[type], of_another: Sequence[Any]) -> tuple[Any, ...]:
+    """Copies for compiled code. What another player has too, all runs share. A list comes as three columns."""
+    shared = [any(overlap(value, other) for other in of_another) for value in values]
+    own = [
+        value
+        for value, sort, is_shared in zip(values, sorts, shared, strict=True)
+        if sort is not Stream and not is_shared
+    ]
+    if any(itertools.starmap(overlap, itertools.combinations(own, 2))):
+        raise NotCompiled("two of its attributes are the same list or array")
+    return tuple(map(_held, values, sorts, shared))

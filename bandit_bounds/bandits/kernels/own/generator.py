@@ -1,136 +1,142 @@
-"""A NumPy Generator with the calls that bandit code makes and numba lacks. Each reads the stream as NumPy's does.
+"""The draws of a NumPy Generator, by NumPy's own functions and with its checks of their arguments."""
 
-It is a numba type of its own, so that nothing changes for other code that uses numba.
-"""
-
+import math
 from collections.abc import Callable
 from typing import Any
 
 import numpy as np
-from numba import njit, types
-from numba.core.datamodel import default_manager
-from numba.core.imputils import impl_ret_borrowed
-from numba.core.typeconv import Conversion
-from numba.extending import intrinsic, lower_cast, overload, overload_method, register_model
-from numba.np.random import generator_methods  # noqa: F401  (It registers the model of numba's own type.)
+from numba import types
 
-_NUMBAS = types.NumPyRandomGeneratorType("NumPyRandomGeneratorType")
-_VECTORS = types.Array, types.List, types.ListType
-SUM_TOLERANCE = float(np.sqrt(np.finfo(float).eps))
-"""NumPy's own, on the probabilities of `choice`."""
+from bandit_bounds.bandits.kernels.own.native import of_generator
+from bandit_bounds.bandits.kernels.own.sequences import at, size
+from bandit_bounds.bandits.kernels.own.values import (
+    EXACT,
+    FLOAT,
+    INT,
+    NONE,
+    NOTHING,
+    TEXT,
+    Listed,
+    Number,
+    Stream,
+    Vector,
+    as_index,
+    case,
+    entry,
+    inlined,
+    integer,
+    jit,
+    operation,
+    real,
+    require,
+)
+from bandit_bounds.bandits.kernels.own.vectors import EITHER, common_size, each
 
-
-class _GeneratorType(types.NumPyRandomGeneratorType):  # type: ignore[misc]
-    def __init__(self) -> None:
-        super().__init__("Generator")
-        self.name = "Generator"
-
-    def can_convert_from(self, context: Any, other: Any) -> Any:
-        return Conversion.safe if other == _NUMBAS else None
-
-
-GENERATOR = _GeneratorType()
-register_model(_GeneratorType)(type(default_manager[_NUMBAS]))
-lower_cast(types.NumPyRandomGeneratorType, _GeneratorType)(lambda context, builder, old, new, value: value)
-
-
-@intrinsic  # type: ignore[untyped-decorator]
-def _numbas(_: Any, rng: Any) -> Any:
-    return _NUMBAS(rng), lambda context, builder, _, values: impl_ret_borrowed(context, builder, _NUMBAS, values[0])
-
-
-def _is_absent(kind: Any) -> bool:
-    return kind is None or isinstance(kind, types.NoneType | types.Omitted)
-
-
-def _count(options: Any) -> Any: ...
-def _option(options: Any, place: Any) -> Any: ...
-def _entry(value: Any, place: Any) -> Any: ...
-def _length(first: Any, second: Any) -> Any: ...
-
-
-def _supply(stub: Callable[..., Any], choose: Callable[..., Any]) -> None:
-    overload(stub, strict=False)(choose)
+SUM_TOLERANCE = 0.99 * float(np.sqrt(np.finfo(float).eps))
+"""Just inside NumPy's own, on the probabilities of `choice`."""
+_REAL, _WORD = types.float64, types.int64
+uniform = of_generator("random_standard_uniform", _REAL)
+standard_normal = of_generator("random_standard_normal", _REAL)
+_bounded = of_generator("random_bounded_uint64", _WORD, _WORD, _WORD, _WORD, _WORD)
+_interval = of_generator("random_interval", _WORD, _WORD)
+_beta, _normal, _gamma, _between = (
+    of_generator(f"random_{name}", _REAL, _REAL, _REAL) for name in ("beta", "normal", "gamma", "uniform")
+)
+_exponential = of_generator("random_exponential", _REAL, _REAL)
+_arange, _copy = operation("np_arange"), operation("copy")
 
 
-_supply(_count, lambda a: (lambda a: a) if isinstance(a, types.Integer) else (lambda a: len(a)))
-_supply(_option, lambda a, _: (lambda a, i: i) if isinstance(a, types.Integer) else (lambda a, i: a[i]))
-_supply(_entry, lambda x, _: (lambda x, i: x[i]) if isinstance(x, _VECTORS) else (lambda x, i: x))
-_supply(_length, lambda x, _: (lambda x, y: len(x)) if isinstance(x, _VECTORS) else (lambda x, y: len(y)))
+@inlined
+def _is_scale(x: float) -> bool:
+    return x >= 0 and math.copysign(1, x) > 0
 
 
-def _choice(rng: Any, a: Any, size: Any = None, replace: Any = True, p: Any = None) -> Any:
-    def evenly(rng: Any, a: Any, size: Any = None, replace: Any = True, p: Any = None) -> Any:
-        return _option(a, _numbas(rng).integers(0, _count(a)))
+def _distribution(name: str, one: Callable[..., float], is_valid: Callable[..., bool]) -> tuple[Any, Any]:
+    """Draws with two parameters, either of which may be a vector, and with or without a size."""
+    draw, check = inlined(one), inlined(is_valid)
 
-    def weighted(rng: Any, a: Any, size: Any = None, replace: Any = True, p: Any = None) -> Any:
-        total = least = 0.0
-        for share in p:
-            total, least = total + share, min(least, share)
-        if len(p) != _count(a) or least < 0 or not abs(total - 1) <= SUM_TOLERANCE:
-            raise ValueError("not probabilities")
-        uniform, below, place = _numbas(rng).random(), 0.0, 0
-        for share in p:
-            below += share
-            place += below / total <= uniform
-        return _option(a, place)
+    @jit
+    def several(rng: Stream, a: Any, b: Any, length: int) -> Vector:
+        out = Vector(FLOAT, np.empty(length), False)
+        require(common_size(out, a) == common_size(out, b) > 0 and (a.kind | b.kind) < TEXT)
+        for i in range(length):
+            require(check(each(a, i), each(b, i)))
+            out.data[i] = draw(rng.address, each(a, i), each(b, i))
+        return out
 
-    return None if not _is_absent(size) else evenly if _is_absent(p) else weighted
+    @case(name, Stream, Number, Number)
+    def single(rng: Stream, a: Number, b: Number) -> Number:
+        require((a.kind | b.kind) < TEXT and check(a.real, b.real))
+        return real(draw(rng.address, a.real, b.real))
 
-
-def _integers(rng: Any, low: Any, high: Any = None) -> Any:
-    if _is_absent(high):
-        return lambda rng, low, high=None: _numbas(rng).integers(0, low)
-    return lambda rng, low, high=None: _numbas(rng).integers(low, high)
-
-
-def _broadcast(one: Callable[..., Any], first: Any, second: Any, size: Any) -> Any:
-    """`one(rng, first, second)` for each entry, where either may be a vector."""
-    draw = njit(one)
-
-    def each(rng: Any, first: Any, second: Any, count: int) -> Any:
-        return np.array([draw(_numbas(rng), _entry(first, i), _entry(second, i)) for i in range(count)])
-
-    draws = njit(each, boundscheck=True)
-    if not _is_absent(size):
-        return njit(lambda rng, first, second, size: draws(rng, first, second, size))
-    if isinstance(first, _VECTORS) or isinstance(second, _VECTORS):
-        return njit(lambda rng, first, second, size: draws(rng, first, second, _length(first, second)))
-    return njit(lambda rng, first, second, size: draw(_numbas(rng), first, second))
+    for operands in (Vector, EITHER), (Number, Vector):
+        case(name, Stream, *operands)(lambda rng, a, b: several(rng, a, b, common_size(a, b)))
+    case(name, Stream, EITHER, EITHER, Number)(lambda rng, a, b, length: several(rng, a, b, as_index(length)))
+    return single, several
 
 
-def _valid_beta(rng: Any, a: float, b: float) -> Any:
-    if not (a > 0 and b > 0):
-        raise ValueError("not shapes")
-    return rng.beta(a, b)
+def _standard(name: str, one: Callable[..., float]) -> None:
+    single, several = _distribution(f"{name}_of_two", one, lambda a, b: True)
+    case(name, Stream)(lambda rng: single(rng, real(0.0), real(0.0)))
+    case(name, Stream, Number)(lambda rng, length: several(rng, real(0.0), real(0.0), as_index(length)))
 
 
-def _valid_normal(rng: Any, loc: float, scale: float) -> Any:
-    if scale < 0:
-        raise ValueError("not a scale")
-    return rng.normal(loc, scale)
+_distribution("beta", lambda bits, a, b: _beta(bits, a, b), lambda a, b: a > 0 and b > 0)
+_distribution("normal", lambda bits, a, b: _normal(bits, a, b), lambda a, b: _is_scale(b))
+_distribution("gamma", lambda bits, a, b: _gamma(bits, a, b), lambda a, b: _is_scale(a) and _is_scale(b))
+_distribution("uniform", lambda bits, a, b: _between(bits, a, b - a), lambda a, b: _is_scale(b - a) and b - a < np.inf)
+_scaled, _ = _distribution("scaled", lambda bits, a, b: _exponential(bits, a), lambda a, b: _is_scale(a))
+case("exponential", Stream, EITHER)(lambda rng, scale: _scaled(rng, scale, scale))
+case("exponential", Stream, EITHER, Number)(lambda rng, scale, length: _scaled(rng, scale, scale, length))
+_standard("random", lambda bits, a, b: uniform(bits))
+_standard("standard_normal", lambda bits, a, b: standard_normal(bits))
 
 
-def _valid_gamma(rng: Any, shape: float, scale: float) -> Any:
-    if shape < 0 or scale < 0:
-        raise ValueError("not a shape and a scale")
-    return rng.gamma(shape, scale)
+@inlined
+def _below(rng: Stream, count: int) -> int:
+    require(0 < count < EXACT)
+    return _bounded(rng.address, 0, count - 1, 0, 0)
 
 
-def _beta(rng: Any, a: Any, b: Any, size: Any = None) -> Any:
-    draw = _broadcast(_valid_beta, a, b, size)
-    return lambda rng, a, b, size=None: draw(rng, a, b, size)
+@case("integers", Stream, Number, Number)
+def _integers(rng: Stream, low: Number, high: Number) -> Number:
+    start, stop = (0, as_index(low)) if high.kind == NONE else (as_index(low), as_index(high))
+    return entry(INT, float(start + _below(rng, stop - start)))
 
 
-def _normal(rng: Any, loc: Any = 0.0, scale: Any = 1.0, size: Any = None) -> Any:
-    draw = _broadcast(_valid_normal, loc, scale, size)
-    return lambda rng, loc=0.0, scale=1.0, size=None: draw(rng, loc, scale, size)
+@jit
+def _weighted(rng: Stream, p: Vector, count: int) -> int:
+    total = least = 0.0
+    for share in p.data:
+        total, least = total + share, min(least, share)
+    require(size(p) == count and least >= 0 and abs(total - 1) <= SUM_TOLERANCE)
+    drawn, below, chosen = uniform(rng.address), 0.0, 0
+    for share in p.data:
+        below += share
+        chosen += below / total <= drawn
+    return chosen
 
 
-def _gamma(rng: Any, shape: Any, scale: Any = 1.0, size: Any = None) -> Any:
-    draw = _broadcast(_valid_gamma, shape, scale, size)
-    return lambda rng, shape, scale=1.0, size=None: draw(rng, shape, scale, size)
+case("choice", Stream, Number)(lambda rng, count: integer(_below(rng, as_index(count))))
+case("choice", Stream, Vector)(lambda rng, options: at(options, _below(rng, size(options))))
+case("choice", Stream, Number, Vector)(lambda rng, count, p: integer(_weighted(rng, p, as_index(count))))
+case("choice", Stream, Vector, Vector)(lambda rng, options, p: at(options, _weighted(rng, p, size(options))))
 
 
-for _method in (_choice, _integers, _beta, _normal, _gamma):
-    overload_method(_GeneratorType, _method.__name__[1:], strict=False)(_method)
+@case("shuffle", Stream, (Vector, Listed))
+def _shuffle(rng: Stream, x: Any) -> Number:
+    require(not x.is_shared)
+    for i in range(size(x) - 1, 0, -1):
+        j = _interval(rng.address, i)
+        x.data[i], x.data[j] = x.data[j], x.data[i]
+    return NOTHING
+
+
+@case("permutation", Stream, Vector)
+def _permutation(rng: Stream, x: Vector) -> Vector:
+    out = _copy(x)
+    _shuffle(rng, out)
+    return out
+
+
+case("permutation", Stream, Number)(lambda rng, count: _permutation(rng, _arange(count)))

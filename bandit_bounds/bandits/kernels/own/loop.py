@@ -1,19 +1,21 @@
 """One run of a compiled player. It is `play` of play.py, step for step, on an environment that comes as numbers."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import Any
 
 import numpy as np
-from numba import njit, types
+from numba import njit
 
 from bandit_bounds.bandits.kernels import codes
-from bandit_bounds.bandits.kernels.compiling import inline
+from bandit_bounds.bandits.kernels.own.generator import standard_normal, uniform
+from bandit_bounds.bandits.kernels.own.values import FLOAT, Number, Vector, as_index, inlined, operation
 
-Vector = Any
+Array = Any
+_asarray = operation("asarray")
 
 
-@inline
-def _let_adversary_choose(means: Vector, weights: Vector, options: Vector, numbers: Vector, t: int) -> None:
+@inlined
+def _let_adversary_choose(means: Array, weights: Array, options: Array, numbers: Array, t: int) -> None:
     n_arms, allowance = len(means), numbers[codes.ALLOWANCE]
     if len(weights) != n_arms:
         raise ValueError("not one probability for each arm")
@@ -24,32 +26,38 @@ def _let_adversary_choose(means: Vector, weights: Vector, options: Vector, numbe
         return
     largest, unspent = -np.inf, 1.0
     for arm in range(n_arms):
+        if np.isnan(weights[arm]):
+            raise ValueError("not a probability")
         largest = max(largest, weights[arm])
     for arm in range(n_arms):
         means[arm] = unspent if weights[arm] >= largest - allowance else 0.0
         unspent -= means[arm]
 
 
-@inline
-def _loss(mean: float, noise: int, sigma: float, rng: Any) -> float:
+@inlined
+def _loss(mean: float, noise: int, sigma: float, rng: int) -> float:
     if noise == codes.GAUSSIAN:
-        return mean - sigma * rng.standard_normal()
-    uniform = rng.random()
-    return 1.0 * (uniform < mean) if noise == codes.BERNOULLI else mean
+        return mean - sigma * standard_normal(rng)
+    drawn = uniform(rng)
+    return 1.0 * (drawn < mean) if noise == codes.BERNOULLI else mean
 
 
-def compile_loop(player_type: Any, watches: bool, is_full: bool, tells_played: bool) -> Callable[..., None]:
-    """The flags are constants to numba, so a method that a run does not need is never compiled."""
+def compile_loop(start: Any, methods: Mapping[str, Any]) -> Callable[..., None]:
+    """`methods` are those that a run needs. The flags are constants to numba, which drops the calls of the others."""
+    names = "select", "update", "observe", "probabilities", "played"
+    select, update, observe, probabilities, played = (methods.get(name, start) for name in names)
+    is_full, watches, tells_played = (name in methods for name in names[2:])
 
     def play(
-        player: Any,
-        rng: Any,
-        options: Vector,
-        numbers: Vector,
-        phase_ends: Vector,
-        phase_means: Vector,
-        checkpoints: Vector,
-        values: Vector,
+        fields: Any,
+        reward_kind: int,
+        rng: int,
+        options: Array,
+        numbers: Array,
+        phase_ends: Array,
+        phase_means: Array,
+        checkpoints: Array,
+        values: Array,
     ) -> None:
         n_arms, measure, depth = options[codes.N_ARMS], options[codes.MEASURE], options[codes.DEPTH]
         batch, delay, noise, sigma = (
@@ -60,6 +68,7 @@ def compile_loop(player_type: Any, watches: bool, is_full: bool, tells_played: b
         )
         means, losses, totals, last_played = np.zeros((4, n_arms))
         queued_arms, queued_rewards = np.zeros(depth, np.int64), np.zeros((depth, n_arms if is_full else 1))
+        player, arm_kinds = start(fields), np.zeros(depth, np.int64)
         arm = phase = arrived = checkpoint = 0
         for t in range(1, checkpoints[-1] + 1):
             if options[codes.SOURCE] < codes.BY_THRESHOLD:
@@ -68,12 +77,13 @@ def compile_loop(player_type: Any, watches: bool, is_full: bool, tells_played: b
                 for other in range(n_arms):
                     means[other] = phase_means[phase, other]
             elif watches:
-                _let_adversary_choose(means, player.probabilities(), options, numbers, t)
+                _let_adversary_choose(means, _asarray(probabilities(player)).data, options, numbers, t)
             else:
                 for other in range(n_arms):
                     last_played[other] = other == arm
                 _let_adversary_choose(means, last_played, options, numbers, t)
-            arm = int(player.select())
+            chosen = select(player)
+            arm = as_index(chosen)
             if not 0 <= arm < n_arms:
                 raise ValueError("not an arm")
             if is_full or measure == codes.REALISED:
@@ -82,17 +92,19 @@ def compile_loop(player_type: Any, watches: bool, is_full: bool, tells_played: b
             else:
                 losses[arm] = _loss(means[arm], noise, sigma, rng)
 
-            queued_arms[t % depth] = arm
+            queued_arms[t % depth], arm_kinds[t % depth] = arm, chosen.kind
             for other in range(n_arms if is_full else 1):
                 queued_rewards[t % depth, other] = 1 - losses[other if is_full else arm]
             if tells_played:
-                player.played(arm)
+                played(player, chosen)
             while arrived < t // batch * batch - delay:
                 arrived += 1
+                slot = arrived % depth
                 if is_full:
-                    player.observe(queued_rewards[arrived % depth].copy())
+                    observe(player, Vector(FLOAT, queued_rewards[slot].copy(), False))
                 else:
-                    player.update(queued_arms[arrived % depth], queued_rewards[arrived % depth, 0])
+                    its_arm = Number(arm_kinds[slot], queued_arms[slot], float(queued_arms[slot]))
+                    update(player, its_arm, Number(reward_kind, 0, queued_rewards[slot, 0]))
 
             for other in range(n_arms):
                 if measure == codes.PULLS:
@@ -106,6 +118,4 @@ def compile_loop(player_type: Any, watches: bool, is_full: bool, tells_played: b
                     values[checkpoint, other] = totals[other]
                 checkpoint += 1
 
-    rng, whole, real = types.NumPyRandomGeneratorType("NumPyRandomGeneratorType"), types.int64[::1], types.float64[::1]
-    table = types.float64[:, ::1]
-    return njit((player_type, rng, whole, real, whole, table, whole, table), nogil=True)(play)
+    return njit(nogil=True)(play)
