@@ -96,6 +96,8 @@ class Expressions(ABC):
                 return self._loaded(self.program.attribute(name))
             case ast.Attribute(owner, name) if name in ATTRIBUTES:
                 return op(ATTRIBUTES[name], self.value(owner))
+            case ast.BinOp(left, ast.Add() | ast.Sub() | ast.Mult() | ast.Div() as operator, right):
+                return op(OPERATORS[type(operator)], self._operand(left), self._operand(right))
             case ast.BinOp(left, operator, right):
                 return op(OPERATORS[type(operator)], self.value(left), self.value(right))
             case ast.UnaryOp(ast.Not(), operand):
@@ -119,6 +121,13 @@ class Expressions(ABC):
             case ast.Call():
                 return self._call(node)
         raise unknown(node)
+
+    def _operand(self, node: ast.AST) -> str:
+        """Allocating is much of the cost of a short vector, so a result that is used once lends its memory."""
+        is_new = isinstance(node, ast.BinOp) or (
+            isinstance(node, ast.Call) and any(self.outer(node.func) is ufunc for ufunc in (np.exp, np.log, np.sqrt))
+        )
+        return op("spare", self.value(node)) if is_new else self.value(node)
 
     def condition(self, node: ast.AST) -> str:
         if isinstance(node, ast.BoolOp):

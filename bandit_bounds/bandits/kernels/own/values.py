@@ -35,6 +35,13 @@ class Vector(NamedTuple):
     """Whether other runs see it. A copy cannot stand for it then, once it is written to."""
 
 
+class Spare(NamedTuple):
+    """A vector that nothing else refers to, so that the next result may be written over it."""
+
+    kind: int
+    data: Any
+
+
 class Matrix(NamedTuple):
     kind: int
     data: Any

@@ -22,6 +22,7 @@ from bandit_bounds.bandits.kernels.own.values import (
     Matrix,
     Number,
     Span,
+    Spare,
     Vector,
     as_float,
     as_index,
@@ -35,22 +36,28 @@ from bandit_bounds.bandits.kernels.own.values import (
     require,
 )
 
-EITHER = Number, Vector
+EITHER, _VECTORS = (Number, Vector), (Vector, Spare)
 _array, _mul, _truediv = map(operation, ("array", "mul", "truediv"))
 _ADD, _POWER, _DOT = map(loop_of, (np.add, np.power, np.vecdot))
 
 # A number stands for a vector of any length.
 each = case("each", Number, types.Integer)(lambda x, i: x.real)
-case("each", Vector, types.Integer)(lambda x, i: x.data[i])
+case("each", _VECTORS, types.Integer)(lambda x, i: x.data[i])
 _raw = case("raw", Number)(lambda x: x.real)
 case("raw", Vector)(lambda x: x.data)
-common_size = case("common_size", Vector, Number)(lambda x, y: size(x))
-case("common_size", Number, Vector)(lambda x, y: size(y))
-_numpys = case("asarray", EITHER)(lambda x: x)
+common_size = case("common_size", _VECTORS, Number)(lambda x, y: size(x))
+case("common_size", Number, _VECTORS)(lambda x, y: size(y))
+case("size", Spare)(lambda x: len(x.data))
+case("spare", Vector)(lambda x: Spare(x.kind, x.data))
+case("spare", (Number, Listed))(lambda x: x)
+_room = case("room", EITHER, EITHER, types.Integer)(lambda x, y, length: np.empty(length))
+case("room", Spare, (*EITHER, Spare), types.Integer)(lambda x, y, length: x.data)
+case("room", EITHER, Spare, types.Integer)(lambda x, y, length: y.data)
+case("asarray", EITHER)(lambda x: x)
 case("asarray", (Listed, Span))(lambda x: _array(x))
 
 
-@case("common_size", Vector, Vector)
+@case("common_size", _VECTORS, _VECTORS)
 def _(x: Vector, y: Vector) -> int:
     require(size(x) == size(y))
     return size(x)
@@ -66,7 +73,7 @@ def _kind_of_both(x: Any, y: Any) -> int:
 
 
 is_small = case("is_small", Number)(lambda x: abs(x.real) < EXACT)
-case("is_small", Vector)(lambda x: True)
+case("is_small", _VECTORS)(lambda x: True)
 
 
 @jit
@@ -91,7 +98,7 @@ def vector(kind: int, data: Any) -> Vector:
 
 
 def _on_vectors(name: str, function: Callable[..., Any]) -> None:
-    for operands in (Vector, EITHER), (Number, Vector):
+    for operands in (_VECTORS, (Number, *_VECTORS)), (Number, _VECTORS):
         case(name, *operands)(function)
 
 
@@ -100,7 +107,7 @@ def _entrywise(function: Callable[[Any, Any], Any], allowed: tuple[int, ...], re
     fixed = -1 if result is None else result
 
     def apply(x: Any, y: Any) -> Vector:
-        kind, out = _kind_of_both(x, y), np.empty(common_size(x, y))
+        kind, out = _kind_of_both(x, y), _room(x, y, common_size(x, y))
         require(kind in allowed)
         for i in range(len(out)):
             out[i] = function(each(x, i), each(y, i))
