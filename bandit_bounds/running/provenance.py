@@ -17,7 +17,7 @@ from bandit_bounds.running.cores import job_count
 
 PACKAGE = Path(__file__).parents[1]
 LIBRARIES = (
-    "bandit-bounds", "numpy", "scipy", "numba", "llvmlite", "mpmath", "python-flint", "z3-solver", "charset-normalizer",
+    "bandit-bounds", "numpy", "scipy", "numba", "llvmlite", "mpmath", "python-flint", "z3-solver", "charset-normalizer", "python-dateutil",
 )  # fmt: skip
 """Those that can change a verdict. The last one decodes the users' tables."""
 
