@@ -11,8 +11,8 @@ if TYPE_CHECKING:
     from bandit_bounds.api import assert_conforms, run
     from bandit_bounds.auditing.audit import audit
     from bandit_bounds.auditing.prove import prove
+    from bandit_bounds.claims.result import Result, to_json
     from bandit_bounds.core.errors import InputError
-    from bandit_bounds.core.result import Result, to_json
     from bandit_bounds.core.verdict import Estimate, Evidence, Verdict
     from bandit_bounds.report.figures import figure
     from bandit_bounds.report.paragraph import to_latex
@@ -35,7 +35,7 @@ _MODULES = {
     "auditing.audit": ("audit",),
     "auditing.prove": ("prove",),
     "core.errors": ("InputError",),
-    "core.result": ("Result", "to_json"),
+    "claims.result": ("Result", "to_json"),
     "core.verdict": ("Estimate", "Evidence", "Verdict"),
     "report.figures": ("figure",),
     "report.paragraph": ("to_latex",),

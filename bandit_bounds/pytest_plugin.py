@@ -18,8 +18,8 @@ from typing import TYPE_CHECKING, Any
 import pytest
 
 if TYPE_CHECKING:
-    from bandit_bounds.core.case import Case
-    from bandit_bounds.core.result import Result
+    from bandit_bounds.claims.case import Case
+    from bandit_bounds.claims.result import Result
 
 
 class ClaimCase:
@@ -121,7 +121,7 @@ def pytest_runtest_makereport(item: pytest.Item) -> Generator[None, Any, None]:
     report = outcome.get_result()
     report.is_bandit_bounds_case = True
     if report.when == "call" and case.result:
-        from bandit_bounds.core.result import to_json
+        from bandit_bounds.claims.result import to_json
 
         # xdist carries a report's extra attributes from its worker to the controller.
         report.bandit_bounds_result = to_json(case.result)
@@ -183,7 +183,7 @@ class _Collector:
             session.exitstatus = session.exitstatus or pytest.ExitCode.USAGE_ERROR
 
     def _publish(self) -> Sequence[str]:
-        from bandit_bounds.core.result import Result
+        from bandit_bounds.claims.result import Result
         from bandit_bounds.report.publish import publish
         from bandit_bounds.running.catalogue import catalogue
         from bandit_bounds.running.history import add_to_history

@@ -8,9 +8,9 @@ import math
 import runpy
 from pathlib import Path
 
-from bandit_bounds.core.evaluation import as_function
-from bandit_bounds.core.expression import Expression, Var, as_expression
-from bandit_bounds.core.notation import to_text
+from bandit_bounds.formula.evaluation import as_function
+from bandit_bounds.formula.expression import Expression, Var, as_expression
+from bandit_bounds.formula.notation import to_text
 
 TESTS = runpy.run_path(str(Path(__file__).parents[1] / "tests/papers/test_bound_values.py"))
 FAMILIES = (("+", "-", "*", "/", "^"), ("min", "max"), ("sqrt", "log", "exp"))

@@ -14,13 +14,13 @@ from bandit_bounds import simulate
 from bandit_bounds.bandits.environments import Bernoulli
 from bandit_bounds.bandits.tsallis.policy import TsallisInf
 from bandit_bounds.bandits.tsallis.rates import IW_RATE
-from bandit_bounds.core.case import Case
-from bandit_bounds.core.claim import Claim
-from bandit_bounds.core.quantity import Quantity, Sampled
+from bandit_bounds.claims.case import Case
+from bandit_bounds.claims.claim import Claim
+from bandit_bounds.claims.trial import prepare
 from bandit_bounds.core.sampler import Sampler
-from bandit_bounds.core.trial import prepare
 from bandit_bounds.core.verdict import judge
 from bandit_bounds.evidence.sampling import compare_mean
+from bandit_bounds.formula.quantity import Quantity, Sampled
 
 BUDGET = 1024
 RATES = (0.05, 0.01)

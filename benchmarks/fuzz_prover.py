@@ -13,11 +13,11 @@ from fractions import Fraction
 
 import mpmath
 
-from bandit_bounds.auditing.posing import pose
 from bandit_bounds.core.errors import InputError
-from bandit_bounds.core.notation import to_latex, to_text
 from bandit_bounds.evidence import capped
 from bandit_bounds.evidence.prover import decision
+from bandit_bounds.formula.notation import to_latex, to_text
+from bandit_bounds.reading.where import pose
 
 PIECES = [
     *"xxyyte()[]{}|^_+-*/,.$\\ 0129√Σ²α⌈⌉⌊⌋Φ=<>;",

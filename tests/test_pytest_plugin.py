@@ -26,7 +26,7 @@ def test_a_failure_prints_both_sides_and_the_replay_command(pytester):
     pytester.makepyfile(
         SUITE
         + """
-from bandit_bounds.core import trial
+from bandit_bounds.claims import trial
 trial._scaled = lambda right, scale: right * scale / 2
 """
     )

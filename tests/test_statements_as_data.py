@@ -12,7 +12,7 @@ import pytest
 
 import bandit_bounds
 from bandit_bounds.authoring import Constant, Fault, InputError, Paper, Var, check, control, exp, log
-from bandit_bounds.core.notation import notation_of
+from bandit_bounds.formula.notation import notation_of
 
 EXAMPLES = Path(__file__).parents[1] / "docs/examples"
 x = Var("x", "[0, inf)")

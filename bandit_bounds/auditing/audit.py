@@ -12,13 +12,13 @@ from bandit_bounds.auditing.covering import Covering, cover
 from bandit_bounds.auditing.dips import deepest_dip
 from bandit_bounds.auditing.refuting import attack
 from bandit_bounds.auditing.scanning import Account, Scan, falls_short
-from bandit_bounds.core.case import Case, Role
-from bandit_bounds.core.claim import Claim
+from bandit_bounds.claims.case import Case, Role
+from bandit_bounds.claims.claim import Claim
+from bandit_bounds.claims.result import Heading, Result
+from bandit_bounds.claims.trial import CONTROLS, Trial, prepare
 from bandit_bounds.core.errors import InputError
-from bandit_bounds.core.result import Heading, Result
 from bandit_bounds.core.settings import gather_settings
 from bandit_bounds.core.shown import Shown
-from bandit_bounds.core.trial import CONTROLS, Trial, prepare
 from bandit_bounds.core.verdict import Evidence, Verdict
 from bandit_bounds.evidence.methods import methods_of
 from bandit_bounds.running.catalogue import Catalogue, ClaimFiles, find_claim

@@ -8,14 +8,14 @@ from typing import Any
 
 from bandit_bounds.auditing.covering import cover
 from bandit_bounds.auditing.scanning import Balance, Position, Scan, falls_short
-from bandit_bounds.core.case import Case
+from bandit_bounds.claims.case import Case
+from bandit_bounds.claims.ledger import LemmaConstant, Step
+from bandit_bounds.claims.result import to_json
+from bandit_bounds.claims.trial import prepare
 from bandit_bounds.core.digits import working_digits
-from bandit_bounds.core.evaluation import evaluate
-from bandit_bounds.core.expression import Expression, as_expression, substitute
-from bandit_bounds.core.ledger import LemmaConstant, Step
-from bandit_bounds.core.result import to_json
-from bandit_bounds.core.trial import prepare
 from bandit_bounds.evidence.methods import method_of
+from bandit_bounds.formula.evaluation import evaluate
+from bandit_bounds.formula.expression import Expression, as_expression, substitute
 
 Share = Callable[[Balance], Any]
 """The part of a ledger's total that is to be scaled."""

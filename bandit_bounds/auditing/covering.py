@@ -5,9 +5,12 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from bandit_bounds.auditing.scanning import Account
-from bandit_bounds.core.arithmetic import entry, minimum
-from bandit_bounds.core.domain import Domain
-from bandit_bounds.core.expression import (
+from bandit_bounds.evidence.prover.formulas import bare, is_whole, total
+from bandit_bounds.evidence.prover.power_sums import at_most
+from bandit_bounds.evidence.prover.steps import region_text, under
+from bandit_bounds.formula.arithmetic import entry, minimum
+from bandit_bounds.formula.domain import Domain
+from bandit_bounds.formula.expression import (
     Expression,
     Var,
     as_expression,
@@ -18,11 +21,8 @@ from bandit_bounds.core.expression import (
     unwrapped,
     walk,
 )
-from bandit_bounds.core.notation import to_text
-from bandit_bounds.core.series import coefficients
-from bandit_bounds.evidence.prover.formulas import bare, is_whole, total
-from bandit_bounds.evidence.prover.power_sums import at_most
-from bandit_bounds.evidence.prover.steps import region_text, under
+from bandit_bounds.formula.notation import to_text
+from bandit_bounds.formula.series import coefficients
 
 MOST_LEFT_OUT = 4
 """First values of whole variables at which a bound may be undefined, as log log T is at T = 1."""

@@ -7,8 +7,8 @@ from collections.abc import Mapping, Sequence
 
 from bandit_bounds.auditing.covering import in_symbols
 from bandit_bounds.auditing.scanning import Account
-from bandit_bounds.core.expression import symbols_in
-from bandit_bounds.core.family import SIZES, Family
+from bandit_bounds.claims.family import SIZES, Family
+from bandit_bounds.formula.expression import symbols_in
 
 REACH = 1_000_000
 """The largest K T that is worth simulating for one suspect."""

@@ -8,16 +8,16 @@ from fractions import Fraction
 from typing import TYPE_CHECKING, Any
 
 from bandit_bounds.core.errors import InputError
-from bandit_bounds.core.expression import Expression, as_expression, node, symbols_in
-from bandit_bounds.core.formula.clauses import variable_name
-from bandit_bounds.core.notation import to_text
 from bandit_bounds.core.shell import command_line
 from bandit_bounds.core.shown import Shown
 from bandit_bounds.core.verdict import Estimate, Evidence, Verdict
+from bandit_bounds.formula.clauses import variable_name
+from bandit_bounds.formula.expression import Expression, as_expression, node, symbols_in
+from bandit_bounds.formula.notation import to_text
 
 if TYPE_CHECKING:
-    from bandit_bounds.auditing.posing import Posed
     from bandit_bounds.evidence.prover.decision import Decision
+    from bandit_bounds.reading.where import Posed
 
 
 @dataclass(frozen=True)
@@ -163,8 +163,8 @@ def prove(inequality: str, where: str | Iterable[str] = (), *, sharpest: str | N
     >>> prove("log(1 + x) <= x", "x > -1").verdict.value
     'holds'
     """
-    from bandit_bounds.auditing.posing import pose
     from bandit_bounds.evidence.capped import decide_capped
+    from bandit_bounds.reading.where import pose
 
     where = [where] if isinstance(where, str) else list(where)
     words = ["bandit-bounds", "prove", inequality, *(word for clause in where for word in ("--where", clause))]

@@ -5,11 +5,11 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import islice
 
-from bandit_bounds.core.case import Role
+from bandit_bounds.claims.case import Role
+from bandit_bounds.claims.family import SIZES
+from bandit_bounds.claims.result import Result
+from bandit_bounds.claims.trial import Trial
 from bandit_bounds.core.errors import InputError
-from bandit_bounds.core.family import SIZES
-from bandit_bounds.core.result import Result
-from bandit_bounds.core.trial import Trial
 from bandit_bounds.core.verdict import Verdict
 from bandit_bounds.evidence import minimax
 from bandit_bounds.evidence.families import asks_for_some_instance, families_of

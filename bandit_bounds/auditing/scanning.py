@@ -8,17 +8,17 @@ from typing import Any
 
 import numpy as np
 
-from bandit_bounds.core.arithmetic import widest
-from bandit_bounds.core.domain import Domain, between
+from bandit_bounds.claims.family import Family
+from bandit_bounds.claims.ledger import Ledger, LemmaConstant, Step
+from bandit_bounds.claims.trial import Trial
 from bandit_bounds.core.errors import InputError
-from bandit_bounds.core.evaluation import Scope
-from bandit_bounds.core.expression import Expression, substitute, symbols_in, unwrapped, walk
-from bandit_bounds.core.family import Family
-from bandit_bounds.core.instance import variables_in
-from bandit_bounds.core.ledger import Ledger, LemmaConstant, Step
-from bandit_bounds.core.quantity import quantity_of
-from bandit_bounds.core.series import coefficients
-from bandit_bounds.core.trial import Trial, conjuncts
+from bandit_bounds.formula.arithmetic import widest
+from bandit_bounds.formula.domain import Domain, between
+from bandit_bounds.formula.evaluation import Scope
+from bandit_bounds.formula.expression import Expression, conjuncts, substitute, symbols_in, unwrapped, walk
+from bandit_bounds.formula.instance import variables_in
+from bandit_bounds.formula.quantity import quantity_of
+from bandit_bounds.formula.series import coefficients
 
 ROUNDING = 1e-10
 """Relative. The long sums are integrals, good to about this."""

@@ -7,12 +7,12 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
 
-from bandit_bounds.core.domain import Domain
-from bandit_bounds.core.expression import Expression, walk
 from bandit_bounds.evidence.capped import CapReachedError, Stopped, capped, decide_capped
 from bandit_bounds.evidence.prover.decision import Decision
 from bandit_bounds.evidence.prover.points import Point, box_at, corners, is_met, scattered, truth_on
 from bandit_bounds.evidence.prover.ranges import NoEnclosureError
+from bandit_bounds.formula.domain import Domain
+from bandit_bounds.formula.expression import Expression, walk
 
 MOVES = 900
 """The points that one climb tries. A sum makes each dearer, and has a tenth as many."""

@@ -1,8 +1,8 @@
 """What a file of claims imports, whether it is yours or one of the bundled papers. docs/own-claims.md is the guide."""
 
 from bandit_bounds.authoring import regimes
-from bandit_bounds.authoring.play import E, Play, Pr, changed, policy
 from bandit_bounds.authoring.regret_claim import regret_claim
+from bandit_bounds.bandits.process import E, Play, Pr, changed, policy
 from bandit_bounds.bandits.settings import (
     ANY_ADVERSARY,
     ANY_ENVIRONMENT,
@@ -13,7 +13,18 @@ from bandit_bounds.bandits.settings import (
     T,
     environments,
 )
-from bandit_bounds.core.arithmetic import (
+from bandit_bounds.claims.case import check, control, erratum, misreading
+from bandit_bounds.claims.claim import Argument, Claim, Fault, Hypothesis, Variant
+from bandit_bounds.claims.family import Family
+from bandit_bounds.claims.ledger import Ledger, LemmaConstant, Step, branches, summand, terms
+from bandit_bounds.claims.paper import Paper
+from bandit_bounds.claims.source import Access, Consequence, Erratum, Flaw, Text
+from bandit_bounds.core.digits import working_digits
+from bandit_bounds.core.errors import InputError, MissingParameterError
+from bandit_bounds.core.sampler import Floats, Sampler
+from bandit_bounds.core.verdict import ROUNDING, CurvePoint
+from bandit_bounds.evidence.prover.hints import Lemma, Telescope
+from bandit_bounds.formula.arithmetic import (
     Real,
     Sum,
     Vector,
@@ -33,25 +44,14 @@ from bandit_bounds.core.arithmetic import (
     sum_over_gaps,
     with_limit,
 )
-from bandit_bounds.core.case import check, control, erratum, misreading
-from bandit_bounds.core.claim import Argument, Claim, Fault, Hypothesis, Variant
-from bandit_bounds.core.digits import working_digits
-from bandit_bounds.core.domain import between, choice, integer, real, reals
-from bandit_bounds.core.errors import InputError, MissingParameterError
-from bandit_bounds.core.evaluation import as_function
-from bandit_bounds.core.expression import GIVEN, PI, Constant, Expression, Var, equals
-from bandit_bounds.core.expression import as_expression as number
-from bandit_bounds.core.family import Family
-from bandit_bounds.core.instance import Instance
-from bandit_bounds.core.ledger import Ledger, LemmaConstant, Step, branches, summand, terms
-from bandit_bounds.core.notation import Notation
-from bandit_bounds.core.paper import Paper
-from bandit_bounds.core.quantity import Computed, Quantity, Sampled, apply, quantity
-from bandit_bounds.core.sampler import Floats, Sampler
-from bandit_bounds.core.series import coefficients
-from bandit_bounds.core.source import Access, Consequence, Erratum, Flaw, Text
-from bandit_bounds.core.verdict import ROUNDING, CurvePoint
-from bandit_bounds.evidence.prover.hints import Lemma, Telescope
+from bandit_bounds.formula.domain import between, choice, integer, real, reals
+from bandit_bounds.formula.evaluation import as_function
+from bandit_bounds.formula.expression import GIVEN, PI, Constant, Expression, Var, equals
+from bandit_bounds.formula.expression import as_expression as number
+from bandit_bounds.formula.instance import Instance
+from bandit_bounds.formula.notation import Notation
+from bandit_bounds.formula.quantity import Computed, Quantity, Sampled, apply, quantity
+from bandit_bounds.formula.series import coefficients
 
 __all__ = [
     "ANY_ADVERSARY",

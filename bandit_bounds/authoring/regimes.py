@@ -3,11 +3,11 @@
 from bandit_bounds.bandits import settings
 from bandit_bounds.bandits.environments import CorruptedStart, Environment, Switching
 from bandit_bounds.bandits.settings import GAPS, T
-from bandit_bounds.core.claim import Hypothesis
-from bandit_bounds.core.domain import real
-from bandit_bounds.core.expression import Var
-from bandit_bounds.core.quantity import apply
+from bandit_bounds.claims.claim import Hypothesis
 from bandit_bounds.core.verdict import ROUNDING
+from bandit_bounds.formula.domain import real
+from bandit_bounds.formula.expression import Var
+from bandit_bounds.formula.quantity import apply
 
 ENVIRONMENT = settings.ANY_ADVERSARY
 

@@ -4,17 +4,17 @@ import inspect
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
-from bandit_bounds.authoring import play
+from bandit_bounds.bandits import process as play
 from bandit_bounds.bandits.play import Player
 from bandit_bounds.bandits.settings import ANY_ADVERSARY, BERNOULLI, GAPS, K, T
-from bandit_bounds.core.arithmetic import Real
-from bandit_bounds.core.case import Case
-from bandit_bounds.core.claim import Claim, Fault, Hypothesis, Variant
-from bandit_bounds.core.domain import integer, real
+from bandit_bounds.claims.case import Case
+from bandit_bounds.claims.claim import Claim, Fault, Hypothesis, Variant
+from bandit_bounds.claims.source import Consequence, Erratum, Flaw, Provenance
 from bandit_bounds.core.errors import InputError
-from bandit_bounds.core.expression import Constant, Expression, Var
-from bandit_bounds.core.quantity import apply
-from bandit_bounds.core.source import Consequence, Erratum, Flaw, Provenance
+from bandit_bounds.formula.arithmetic import Real
+from bandit_bounds.formula.domain import integer, real
+from bandit_bounds.formula.expression import Constant, Expression, Var
+from bandit_bounds.formula.quantity import apply
 
 
 def regret_claim(

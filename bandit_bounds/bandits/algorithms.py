@@ -24,11 +24,11 @@ from bandit_bounds.bandits.thompson.policy import Thompson
 from bandit_bounds.bandits.tsallis import rates
 from bandit_bounds.bandits.tsallis.policy import TsallisInf
 from bandit_bounds.bandits.tunings import Typed
-from bandit_bounds.core.domain import real
 from bandit_bounds.core.errors import InputError, unknown
-from bandit_bounds.core.expression import GIVEN, Constant, Expression, Var, symbol, walk
-from bandit_bounds.core.instance import Instance, variables_in
-from bandit_bounds.core.quantity import apply
+from bandit_bounds.formula.domain import real
+from bandit_bounds.formula.expression import GIVEN, Constant, Expression, Var, symbol, walk
+from bandit_bounds.formula.instance import Instance, variables_in
+from bandit_bounds.formula.quantity import apply
 
 ALPHA = Var("alpha", real(0, 1), "the Tsallis exponent: 0 is the log-barrier and 1 the entropy")
 GAMMA = Var("gamma", real(1e-9, 1), "Exp3's share of uniform exploration; 0.1 by default", 0.1)

@@ -5,9 +5,9 @@ from pathlib import Path
 from bandit_bounds.bandits.environments import LossTable
 from bandit_bounds.core.errors import InputError
 from bandit_bounds.core.files import NPY_MAGIC, decode, read_bytes
-from bandit_bounds.reading.rows import MAX_COLUMNS
-from bandit_bounds.reading.table import Table, array_table, text_table
-from bandit_bounds.reading.words import LOSS, REWARD, mentioning, named
+from bandit_bounds.tables.rows import MAX_COLUMNS
+from bandit_bounds.tables.table import Table, array_table, text_table
+from bandit_bounds.tables.words import LOSS, REWARD, mentioning, named
 
 MAX_MEGABYTES = 256
 _MEANINGS = {None: "losses (for rewards, add values=rewards)", "rewards": "rewards (each loss is 1 − reward)"}

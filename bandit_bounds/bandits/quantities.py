@@ -12,9 +12,9 @@ from bandit_bounds.bandits.experiment import Policy
 from bandit_bounds.bandits.measures import Measure
 from bandit_bounds.bandits.rounding import GAP_ERROR
 from bandit_bounds.core.errors import InputError
-from bandit_bounds.core.quantity import Computed, Quantity, Sampled
 from bandit_bounds.core.sampler import Floats, Sampler
 from bandit_bounds.core.verdict import CurvePoint, Estimate
+from bandit_bounds.formula.quantity import Computed, Quantity, Sampled
 
 TIE = 1e-9
 """A run's total is a sum of doubles. Within this share of a threshold it counts as equal to it."""

@@ -22,10 +22,10 @@ from bandit_bounds.bandits.environments import (
 )
 from bandit_bounds.bandits.feedback import IMMEDIATE, Feedback
 from bandit_bounds.bandits.loss_table import read_loss_table
-from bandit_bounds.core.domain import choice, integer, real, reals
 from bandit_bounds.core.errors import InputError, MissingParameterError
-from bandit_bounds.core.expression import Var
-from bandit_bounds.core.instance import Instance
+from bandit_bounds.formula.domain import choice, integer, real, reals
+from bandit_bounds.formula.expression import Var
+from bandit_bounds.formula.instance import Instance
 
 MAX_SIMULATED_ARMS = 100_000
 LONGEST_WORST_CASE = 100_000

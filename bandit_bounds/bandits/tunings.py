@@ -13,11 +13,11 @@ from bandit_bounds.bandits.general.policy import Index, Weights
 from bandit_bounds.bandits.general.rules import MEAN, PULLS
 from bandit_bounds.bandits.indices.policy import KlUcb
 from bandit_bounds.bandits.thompson.policy import ThompsonFromPrior
-from bandit_bounds.core.arithmetic import log, maximum, sqrt
-from bandit_bounds.core.domain import choice, real, reals
 from bandit_bounds.core.errors import InputError, MissingParameterError
-from bandit_bounds.core.expression import Expression, Var, as_expression
-from bandit_bounds.core.instance import Instance
+from bandit_bounds.formula.arithmetic import log, maximum, sqrt
+from bandit_bounds.formula.domain import choice, real, reals
+from bandit_bounds.formula.expression import Expression, Var, as_expression
+from bandit_bounds.formula.instance import Instance
 
 
 def formula(text: str) -> str:

@@ -8,10 +8,10 @@ from typing import Any
 import click
 
 from bandit_bounds.cli.output import Status as Status
-from bandit_bounds.core.domain import integer
 from bandit_bounds.core.errors import InputError
 from bandit_bounds.core.files import destination, require_writable, user_path
 from bandit_bounds.core.overwriting import reserve_output
+from bandit_bounds.formula.domain import integer
 
 
 def status_of(outcome: str) -> Status:
@@ -35,7 +35,7 @@ def present(record: Any, as_json: bool, latex: bool = False) -> None:
 
         print(to_latex(record), end="")
     elif as_json:
-        from bandit_bounds.core.result import to_json
+        from bandit_bounds.claims.result import to_json
 
         print(json.dumps(to_json(record), indent=2, ensure_ascii=False, allow_nan=False))
     else:

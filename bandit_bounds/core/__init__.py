@@ -1,1 +1,1 @@
-"""The vocabulary of the package: claims, cases, verdicts, results and formulas."""
+"""What every layer uses: errors, files, verdicts and samplers."""

@@ -18,12 +18,12 @@ from typing import Any, TypeVar
 
 import cloudpickle
 
-from bandit_bounds.core.domain import Domain
-from bandit_bounds.core.expression import Expression
 from bandit_bounds.core.guard import serve_only
 from bandit_bounds.evidence.prover.decision import Decision, decide
 from bandit_bounds.evidence.prover.formulas import bare
 from bandit_bounds.evidence.prover.hints import Hint
+from bandit_bounds.formula.domain import Domain
+from bandit_bounds.formula.expression import Expression
 
 MOST_SECONDS = 60
 MOST_BYTES = 2 * 2**30

@@ -8,11 +8,8 @@ from dataclasses import dataclass, replace
 from fractions import Fraction
 from typing import Any
 
+from bandit_bounds.claims.trial import Trial, quantities_in
 from bandit_bounds.core.errors import InputError, NumericalError
-from bandit_bounds.core.evaluation import Scope
-from bandit_bounds.core.expression import Expression, symbols_in, unwrapped, walk
-from bandit_bounds.core.quantity import Computed, Finding, quantity_of
-from bandit_bounds.core.trial import Trial, quantities_in
 from bandit_bounds.core.verdict import (
     ROUNDING,
     Comparison,
@@ -23,6 +20,9 @@ from bandit_bounds.core.verdict import (
     Verdict,
     judge,
 )
+from bandit_bounds.formula.evaluation import Scope
+from bandit_bounds.formula.expression import Expression, symbols_in, unwrapped, walk
+from bandit_bounds.formula.quantity import Computed, Finding, quantity_of
 
 DIGITS = 50
 """Each side of a closed form is computed to this many digits, and sides that agree in all of them count as equal."""

@@ -7,16 +7,16 @@ from functools import partial
 
 from bandit_bounds.bandits.quantities import CHANCE, MEAN, REGRET
 from bandit_bounds.bandits.settings import AGAINST, DESCRIPTIONS, names_arms, searches_gaussian_arms
-from bandit_bounds.core.claim import Claim
-from bandit_bounds.core.domain import Domain, between
+from bandit_bounds.claims.claim import Claim
+from bandit_bounds.claims.family import Family
+from bandit_bounds.claims.trial import CONTROLS, Trial
 from bandit_bounds.core.errors import InputError
-from bandit_bounds.core.expression import Var, unwrapped
-from bandit_bounds.core.family import Family
-from bandit_bounds.core.quantity import quantity_of
 from bandit_bounds.core.settings import split_settings
-from bandit_bounds.core.trial import CONTROLS, Trial
 from bandit_bounds.core.verdict import Relation
 from bandit_bounds.evidence.simulation import sampled_left_side
+from bandit_bounds.formula.domain import Domain, between
+from bandit_bounds.formula.expression import Var, unwrapped
+from bandit_bounds.formula.quantity import quantity_of
 
 SECONDS_PER_LOOK = 0.2
 """By the samplers' own formulas for their cost, so that the search is the same on every machine."""

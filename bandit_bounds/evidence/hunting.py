@@ -9,16 +9,16 @@ from typing import Any
 
 import numpy as np
 
+from bandit_bounds.claims.family import Family
+from bandit_bounds.claims.trial import Trial, is_plain
 from bandit_bounds.core.errors import InputError
-from bandit_bounds.core.family import Family
-from bandit_bounds.core.instance import stream_key
 from bandit_bounds.core.sampler import Floats
 from bandit_bounds.core.settings import split_settings
-from bandit_bounds.core.trial import Trial, is_plain
 from bandit_bounds.core.verdict import Comparison, Relation, Verdict, judge
 from bandit_bounds.evidence.comparing import compare_at_point
 from bandit_bounds.evidence.families import asks_for_some_instance, families_of
 from bandit_bounds.evidence.simulation import sampled_left_side, simulate
+from bandit_bounds.formula.instance import stream_key
 
 EXPLORED = 12
 """Instances drawn at random in each family."""

@@ -6,12 +6,10 @@ from dataclasses import dataclass
 from functools import partial
 from weakref import WeakKeyDictionary
 
-from bandit_bounds.core.case import Case
-from bandit_bounds.core.claim import Claim
+from bandit_bounds.claims.case import Case
+from bandit_bounds.claims.claim import Claim
+from bandit_bounds.claims.trial import Trial, prepare, quantities_in
 from bandit_bounds.core.errors import InputError, MissingParameterError
-from bandit_bounds.core.expression import Var, unwrapped
-from bandit_bounds.core.quantity import quantity_of
-from bandit_bounds.core.trial import Trial, prepare, quantities_in
 from bandit_bounds.core.verdict import Comparison
 from bandit_bounds.evidence import minimax
 from bandit_bounds.evidence.comparing import compare_at_point
@@ -21,6 +19,8 @@ from bandit_bounds.evidence.proofs import attempt_proof
 from bandit_bounds.evidence.search import worst_found, worst_of
 from bandit_bounds.evidence.simulation import cheaper_way, simulate
 from bandit_bounds.evidence.sweep import free_variables, sweep
+from bandit_bounds.formula.expression import Var, unwrapped
+from bandit_bounds.formula.quantity import quantity_of
 
 
 @dataclass(frozen=True)

@@ -20,16 +20,16 @@ from typing import Any
 from bandit_bounds.bandits.environments import Bernoulli, GaussianArms
 from bandit_bounds.bandits.quantities import REGRET
 from bandit_bounds.bandits.settings import T, names_arms, searches_gaussian_arms
-from bandit_bounds.core.arithmetic import kl, log1p, sqrt
-from bandit_bounds.core.claim import Claim
+from bandit_bounds.claims.claim import Claim
+from bandit_bounds.claims.trial import Trial
 from bandit_bounds.core.digits import working_bits
-from bandit_bounds.core.domain import LARGEST_WHOLE, Domain, typed_decimal
 from bandit_bounds.core.errors import InputError
-from bandit_bounds.core.expression import unwrapped, walk
-from bandit_bounds.core.instance import Instance
-from bandit_bounds.core.quantity import quantity_of
-from bandit_bounds.core.trial import Trial
 from bandit_bounds.core.verdict import Comparison, Estimate, Evidence, Relation
+from bandit_bounds.formula.arithmetic import kl, log1p, sqrt
+from bandit_bounds.formula.domain import LARGEST_WHOLE, Domain, typed_decimal
+from bandit_bounds.formula.expression import unwrapped, walk
+from bandit_bounds.formula.instance import Instance
+from bandit_bounds.formula.quantity import quantity_of
 
 MOST_ARMS = 1024
 ALLOWANCE = 1e-5

@@ -9,19 +9,30 @@ from dataclasses import dataclass, replace
 from fractions import Fraction
 from typing import TYPE_CHECKING, Any
 
-from bandit_bounds.core.claim import Argument
+from bandit_bounds.claims.claim import Argument
+from bandit_bounds.claims.trial import Trial, is_closed_form
 from bandit_bounds.core.digits import working_bits
-from bandit_bounds.core.domain import Domain
 from bandit_bounds.core.errors import InputError
-from bandit_bounds.core.expression import Expression, Var, as_expression, node, plain, rewrite, symbol, symbols_in, walk
-from bandit_bounds.core.instance import Instance, variables_in
-from bandit_bounds.core.notation import to_text
 from bandit_bounds.core.settings import split_settings
-from bandit_bounds.core.trial import Trial, conjuncts, is_closed_form
 from bandit_bounds.core.verdict import Comparison, Evidence, Relation, Verdict, judge
 from bandit_bounds.evidence.prover.formulas import bare
 from bandit_bounds.evidence.prover.steps import on_region, region_text, under
 from bandit_bounds.evidence.sweep import sweep, tightest
+from bandit_bounds.formula.domain import Domain
+from bandit_bounds.formula.expression import (
+    Expression,
+    Var,
+    as_expression,
+    conjuncts,
+    node,
+    plain,
+    rewrite,
+    symbol,
+    symbols_in,
+    walk,
+)
+from bandit_bounds.formula.instance import Instance, variables_in
+from bandit_bounds.formula.notation import to_text
 
 if TYPE_CHECKING:
     from bandit_bounds.evidence.prover.decision import Decision

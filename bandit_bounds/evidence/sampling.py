@@ -10,12 +10,11 @@ from typing import Any
 
 import numpy as np
 
-from bandit_bounds.core.case import Case
+from bandit_bounds.claims.case import Case
+from bandit_bounds.claims.trial import Mapper, Trial
 from bandit_bounds.core.errors import InputError, NumericalError
-from bandit_bounds.core.instance import stream_key
 from bandit_bounds.core.progress import report_progress
 from bandit_bounds.core.sampler import Floats, Sampler
-from bandit_bounds.core.trial import Mapper, Trial
 from bandit_bounds.core.verdict import (
     ERROR_PROBABILITY,
     ROUNDING,
@@ -27,6 +26,7 @@ from bandit_bounds.core.verdict import (
     judge,
 )
 from bandit_bounds.evidence.confidence import STAKES, asymptotic_radius, betting_lower_limit, betting_upper_limit
+from bandit_bounds.formula.instance import stream_key
 
 FIRST_LOOK = 256
 """Fewer runs would make a normal interval untrustworthy, and rarely decide a finite-sample one."""

@@ -8,13 +8,14 @@ from typing import Any
 
 import numpy as np
 
+from bandit_bounds.claims.family import Family
+from bandit_bounds.claims.trial import Trial, is_closed_form
 from bandit_bounds.core.errors import InputError, NumericalError
-from bandit_bounds.core.family import Family
-from bandit_bounds.core.quantity import Computed
 from bandit_bounds.core.sampler import Floats
-from bandit_bounds.core.trial import Trial, conjuncts, is_closed_form
 from bandit_bounds.core.verdict import ROUNDING, Comparison, Relation
 from bandit_bounds.evidence.comparing import as_sampled, compare_at_point
+from bandit_bounds.formula.expression import conjuncts
+from bandit_bounds.formula.quantity import Computed
 
 CLEAR_EXCESS = 1e-4
 """Below this relative excess, a point that is vacuous or tiny may owe it to rounding."""

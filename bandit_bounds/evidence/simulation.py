@@ -7,15 +7,15 @@ from typing import Any
 
 import numpy as np
 
+from bandit_bounds.claims.trial import Trial
 from bandit_bounds.core.errors import InputError
-from bandit_bounds.core.evaluation import Scope
-from bandit_bounds.core.expression import Expression, unwrapped, walk
-from bandit_bounds.core.quantity import Sampled, quantity_of
 from bandit_bounds.core.sampler import Floats, Sampler
-from bandit_bounds.core.trial import Trial
 from bandit_bounds.core.verdict import Comparison, Evidence
 from bandit_bounds.evidence.comparing import allowing_for, compare_at_point, described, graded, measure, with_bounds
 from bandit_bounds.evidence.sampling import Sample, compare_mean
+from bandit_bounds.formula.evaluation import Scope
+from bandit_bounds.formula.expression import Expression, unwrapped, walk
+from bandit_bounds.formula.quantity import Sampled, quantity_of
 
 WAY = "simulation"
 

@@ -12,13 +12,13 @@ from typing import Any
 
 import numpy as np
 
-from bandit_bounds.core.domain import LARGEST_WHOLE, Domain
+from bandit_bounds.claims.trial import Trial
 from bandit_bounds.core.errors import InputError, TooLargeError
-from bandit_bounds.core.expression import Var, symbols_in, unwrapped
-from bandit_bounds.core.instance import variables_in
-from bandit_bounds.core.trial import Trial, conjuncts
 from bandit_bounds.core.verdict import Comparison, Relation, Verdict, judge
 from bandit_bounds.evidence.comparing import DIGITS, as_sampled, compare_at_point
+from bandit_bounds.formula.domain import LARGEST_WHOLE, Domain
+from bandit_bounds.formula.expression import Var, conjuncts, symbols_in, unwrapped
+from bandit_bounds.formula.instance import variables_in
 
 SWEEP_POINTS = 200
 MOST_CORNERS = 600

@@ -1,1 +1,1 @@
-"""Reads what users write: tables and logs. What a header settles is used, and the rest is refused with its cause."""
+"""Turns the text of a statement, with its --where and its settings, into a claim."""

@@ -4,9 +4,9 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from bandit_bounds.core.notation import Notation
-from bandit_bounds.core.result import Result
+from bandit_bounds.claims.result import Result
 from bandit_bounds.core.verdict import CurvePoint, Estimate, Evidence
+from bandit_bounds.formula.notation import Notation
 from bandit_bounds.running.single import Simulation
 
 REGRET = Notation("regret", r"\mathrm{regret}")

@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 
-from bandit_bounds.core.source import Flaw
+from bandit_bounds.claims.source import Flaw
 from bandit_bounds.report import wording
 from bandit_bounds.running.errata import Errata, SettledErratum
 

@@ -8,10 +8,10 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from bandit_bounds.auditing.audit import Audit, Table
+from bandit_bounds.claims.result import Result
 from bandit_bounds.core.errors import InputError
 from bandit_bounds.core.files import destination, write_atomically
-from bandit_bounds.core.notation import Notation
-from bandit_bounds.core.result import Result
+from bandit_bounds.formula.notation import Notation
 from bandit_bounds.report import wording
 from bandit_bounds.report.curves import BAND, Curve, curve_of
 from bandit_bounds.running.single import Simulation

@@ -1,6 +1,6 @@
 """The errata as a LaTeX table, to \\input into a referee's report."""
 
-from bandit_bounds.core.notation import Notation
+from bandit_bounds.formula.notation import Notation
 from bandit_bounds.report import wording
 from bandit_bounds.report.errata import standing
 from bandit_bounds.report.latex_text import formula, prose

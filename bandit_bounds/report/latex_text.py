@@ -5,7 +5,7 @@ import unicodedata
 
 from pylatexenc.latexencode import unicode_to_latex
 
-from bandit_bounds.core.notation import Notation
+from bandit_bounds.formula.notation import Notation
 
 _SIGNS = {"≤": r"\le", "≥": r"\ge", "≠": r"\ne", "<": "<", ">": ">", "=": "=", "∞": r"\infty", "−": "-", "′": "'"}
 _SIGNS |= {"√": r"\surd", "Σ": r"\Sigma", "Φ": r"\Phi", "·": r"\cdot", "→": r"\to", "|": "|", "‖": r"\|"}

@@ -7,7 +7,7 @@ from rich.text import Text
 
 from bandit_bounds.auditing.audit import Audit
 from bandit_bounds.auditing.prove import Proof
-from bandit_bounds.core.result import Result
+from bandit_bounds.claims.result import Result
 from bandit_bounds.report import audit, proof, run_terminal, verification, wording  # noqa: F401  Each prints its records.
 from bandit_bounds.report.curves import curve_of
 from bandit_bounds.report.errata import errata_markdown

@@ -4,8 +4,8 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from bandit_bounds.core.case import Role
-from bandit_bounds.core.result import Result
+from bandit_bounds.claims.case import Role
+from bandit_bounds.claims.result import Result
 from bandit_bounds.core.verdict import Evidence, Verdict
 from bandit_bounds.report import wording
 

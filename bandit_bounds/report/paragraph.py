@@ -5,8 +5,8 @@ from collections.abc import Iterable, Iterator
 
 from bandit_bounds.auditing.audit import Audit
 from bandit_bounds.auditing.prove import Proof
+from bandit_bounds.claims.result import Heading, Result
 from bandit_bounds.core.errors import InputError
-from bandit_bounds.core.result import Heading, Result
 from bandit_bounds.core.verdict import Evidence, Verdict
 from bandit_bounds.report import audit as audit_words
 from bandit_bounds.report import proof as proof_words

@@ -4,13 +4,13 @@ import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from bandit_bounds.core.case import Role
-from bandit_bounds.core.claim import Fault
-from bandit_bounds.core.domain import typed_decimal
-from bandit_bounds.core.expression import contains
-from bandit_bounds.core.result import Result
-from bandit_bounds.core.source import Source
+from bandit_bounds.claims.case import Role
+from bandit_bounds.claims.claim import Fault
+from bandit_bounds.claims.result import Result
+from bandit_bounds.claims.source import Source
 from bandit_bounds.core.verdict import Evidence, Verdict
+from bandit_bounds.formula.domain import typed_decimal
+from bandit_bounds.formula.expression import contains
 from bandit_bounds.report import wording
 from bandit_bounds.running.catalogue import Catalogue
 from bandit_bounds.running.record import Run

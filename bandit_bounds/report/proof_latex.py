@@ -5,11 +5,11 @@ import re
 from collections.abc import Iterator, Sequence
 
 from bandit_bounds.core.errors import InputError
-from bandit_bounds.core.expression import Expression, node, rewrite
-from bandit_bounds.core.formula.clauses import is_letter
-from bandit_bounds.core.formula.parser import parse
-from bandit_bounds.core.formula.tokens import UnknownNameError
-from bandit_bounds.core.notation import to_latex, to_text
+from bandit_bounds.formula.clauses import is_letter
+from bandit_bounds.formula.expression import Expression, node, rewrite
+from bandit_bounds.formula.notation import to_latex, to_text
+from bandit_bounds.formula.parser import parse
+from bandit_bounds.formula.tokens import UnknownNameError
 from bandit_bounds.report import latex_text
 
 # LaTeX's own lists stop at four levels, and all kinds together at six. Deeper steps are indented within the last.

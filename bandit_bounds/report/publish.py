@@ -6,9 +6,9 @@ from pathlib import Path
 
 from filelock import FileLock
 
+from bandit_bounds.claims.result import to_json
 from bandit_bounds.core.errors import InputError
 from bandit_bounds.core.files import write_atomically, write_json
-from bandit_bounds.core.result import to_json
 from bandit_bounds.report.junit import junit_xml
 from bandit_bounds.report.latex import errata_latex
 from bandit_bounds.report.page import page_html

@@ -10,7 +10,7 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from bandit_bounds.core.result import Result
+from bandit_bounds.claims.result import Result
 from bandit_bounds.report import wording
 from bandit_bounds.running.lookup import BoundValue, ClaimDescription, Listing
 from bandit_bounds.running.single import Simulation

@@ -3,7 +3,7 @@
 import math
 from typing import Any
 
-from bandit_bounds.core.result import Result
+from bandit_bounds.claims.result import Result
 from bandit_bounds.core.verdict import Estimate, Evidence
 from bandit_bounds.running.changes import Change, ChangeKind
 from bandit_bounds.running.record import Run

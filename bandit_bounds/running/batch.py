@@ -8,7 +8,7 @@ from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from contextlib import closing
 from pathlib import Path
 
-from bandit_bounds.core.result import Result
+from bandit_bounds.claims.result import Result
 from bandit_bounds.core.settings import duration
 from bandit_bounds.running.catalogue import Catalogue, Selector
 from bandit_bounds.running.cluster import Cluster

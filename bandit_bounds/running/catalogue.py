@@ -10,13 +10,13 @@ from pathlib import Path
 from typing import Any
 
 from bandit_bounds import papers
-from bandit_bounds.core.case import Case
-from bandit_bounds.core.claim import Claim
+from bandit_bounds.claims.case import Case
+from bandit_bounds.claims.claim import Claim
+from bandit_bounds.claims.paper import Paper
+from bandit_bounds.claims.source import Access, Source, Text
 from bandit_bounds.core.errors import InputError, unknown
-from bandit_bounds.core.paper import Paper
-from bandit_bounds.core.source import Access, Source, Text
+from bandit_bounds.reading.statements import is_statement, typed_claim
 from bandit_bounds.running.claim_files import claims_in_file
-from bandit_bounds.running.statements import is_statement, typed_claim
 
 PROFILES = ("ci", "nightly")
 

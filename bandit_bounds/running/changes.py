@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 
-from bandit_bounds.core.case import Role
-from bandit_bounds.core.result import Result
+from bandit_bounds.claims.case import Role
+from bandit_bounds.claims.result import Result
 from bandit_bounds.core.verdict import Evidence, Verdict
 
 NOISE = 6

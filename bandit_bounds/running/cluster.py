@@ -7,8 +7,8 @@ from contextlib import suppress
 from functools import cache, partial
 from typing import Any
 
+from bandit_bounds.claims.result import Result
 from bandit_bounds.core.errors import InputError
-from bandit_bounds.core.result import Result
 from bandit_bounds.core.verdict import Verdict
 from bandit_bounds.running.provenance import fingerprint
 from bandit_bounds.running.tasks import Task

@@ -7,9 +7,9 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from typing import Any
 
+from bandit_bounds.claims.trial import Mapper, is_plain
 from bandit_bounds.core.errors import InputError
 from bandit_bounds.core.stopping import FLAG, new_flag
-from bandit_bounds.core.trial import Mapper, is_plain
 
 MAX_JOBS = 1024
 SECONDS_WORTH_PROCESSES = 3

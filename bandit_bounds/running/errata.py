@@ -4,13 +4,13 @@ from collections.abc import Sequence
 from contextlib import closing
 from dataclasses import dataclass
 
-from bandit_bounds.core.case import Role
-from bandit_bounds.core.claim import Claim
-from bandit_bounds.core.notation import Notation
-from bandit_bounds.core.result import Result
+from bandit_bounds.claims.case import Role
+from bandit_bounds.claims.claim import Claim
+from bandit_bounds.claims.result import Result
+from bandit_bounds.claims.source import Access, Consequence, Erratum, Flaw, Provenance
 from bandit_bounds.core.shown import Shown
-from bandit_bounds.core.source import Access, Consequence, Erratum, Flaw, Provenance
 from bandit_bounds.core.verdict import Verdict
+from bandit_bounds.formula.notation import Notation
 from bandit_bounds.running.batch import as_they_finish
 from bandit_bounds.running.catalogue import Catalogue, catalogue
 from bandit_bounds.running.single import DEFAULT_SEED

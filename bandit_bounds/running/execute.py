@@ -3,18 +3,18 @@
 import math
 from dataclasses import replace
 
-from bandit_bounds.core.case import Case
-from bandit_bounds.core.claim import Claim
+from bandit_bounds.claims.case import Case
+from bandit_bounds.claims.claim import Claim
+from bandit_bounds.claims.result import Heading, Result, to_json
+from bandit_bounds.claims.trial import Mapper, Trial, prepare
+from bandit_bounds.claims.typed_bound import typed_bound
+from bandit_bounds.claims.witness import witness_of
 from bandit_bounds.core.errors import InputError, NumericalError
-from bandit_bounds.core.expression import node, substitute
-from bandit_bounds.core.formula.typed_bound import typed_bound
-from bandit_bounds.core.notation import Notation, notation_of, to_latex, to_text
-from bandit_bounds.core.result import Heading, Result, to_json
 from bandit_bounds.core.shell import command_line
-from bandit_bounds.core.trial import Mapper, Trial, prepare
 from bandit_bounds.core.verdict import Comparison, Relation, Verdict, judge
-from bandit_bounds.core.witness import witness_of
 from bandit_bounds.evidence.methods import method_of
+from bandit_bounds.formula.expression import node, substitute
+from bandit_bounds.formula.notation import Notation, notation_of, to_latex, to_text
 from bandit_bounds.running.vacuity import vacuity_notes
 
 

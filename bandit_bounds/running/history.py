@@ -6,9 +6,9 @@ from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from pathlib import Path
 
+from bandit_bounds.claims.result import to_json
 from bandit_bounds.core.errors import InputError
 from bandit_bounds.core.files import require_writable, write_atomically, write_json
-from bandit_bounds.core.result import to_json
 from bandit_bounds.core.shown import Shown
 from bandit_bounds.running.changes import Change, changes_between
 from bandit_bounds.running.provenance import environment

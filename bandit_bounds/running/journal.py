@@ -11,9 +11,9 @@ from typing import Any
 
 from filelock import FileLock, Timeout
 
+from bandit_bounds.claims.result import Result, to_json
 from bandit_bounds.core.errors import InputError
 from bandit_bounds.core.files import read_json, require_format, write_json
-from bandit_bounds.core.result import Result, to_json
 from bandit_bounds.core.verdict import Verdict
 from bandit_bounds.running.history import new_run_id
 from bandit_bounds.running.single import DEFAULT_SEED

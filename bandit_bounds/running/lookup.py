@@ -7,14 +7,14 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
-from bandit_bounds.core.case import Case
-from bandit_bounds.core.claim import Claim, Hypothesis
+from bandit_bounds.claims.case import Case
+from bandit_bounds.claims.claim import Claim, Hypothesis
+from bandit_bounds.claims.trial import prepare
 from bandit_bounds.core.errors import InputError
-from bandit_bounds.core.expression import symbols_in
 from bandit_bounds.core.settings import gather_settings
 from bandit_bounds.core.shown import Shown
-from bandit_bounds.core.trial import prepare
 from bandit_bounds.evidence.methods import methods_of
+from bandit_bounds.formula.expression import symbols_in
 from bandit_bounds.running.catalogue import Catalogue, ClaimFiles, Selector, catalogue, find_claim
 
 

@@ -8,9 +8,9 @@ import numpy as np
 from bandit_bounds.core.errors import InputError
 from bandit_bounds.core.files import NPY_MAGIC, decode
 from bandit_bounds.core.sampler import Floats
-from bandit_bounds.reading.header import is_heading
-from bandit_bounds.reading.rows import number, rows_of, separator_of
-from bandit_bounds.reading.table import array_table
+from bandit_bounds.tables.header import is_heading
+from bandit_bounds.tables.rows import number, rows_of, separator_of
+from bandit_bounds.tables.table import array_table
 
 _INDEX_NAMES = {"", "t", "round", "rounds", "step", "time", "index", "id", "unnamed: 0"}
 """Part of those formats, and so not taken from the reader's words."""

@@ -17,9 +17,11 @@ from bandit_bounds.running.cores import job_count
 
 PACKAGE = Path(__file__).parents[1]
 LIBRARIES = (
-    "bandit-bounds", "numpy", "scipy", "numba", "llvmlite", "mpmath", "python-flint", "z3-solver", "charset-normalizer", "python-dateutil",
+    "bandit-bounds", "numpy", "scipy", "numba", "llvmlite", "mpmath", "python-flint",
+ "z3-solver",
+    "charset-normalizer", "python-dateutil",
 )  # fmt: skip
-"""Those that can change a verdict. The last one decodes the users' tables."""
+"""Those that can change a verdict. The last two read the users' tables."""
 
 
 def versions() -> dict[str, str]:

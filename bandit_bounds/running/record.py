@@ -6,9 +6,9 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
+from bandit_bounds.claims.result import Result
 from bandit_bounds.core.errors import InputError
 from bandit_bounds.core.files import read_json, require_format
-from bandit_bounds.core.result import Result
 from bandit_bounds.core.shown import Shown
 from bandit_bounds.running.changes import Change, ChangeKind
 

@@ -3,21 +3,21 @@
 from dataclasses import dataclass
 from typing import Any
 
-from bandit_bounds.core.case import Role
-from bandit_bounds.core.claim import Claim
+from bandit_bounds.claims.case import Role
+from bandit_bounds.claims.claim import Claim
+from bandit_bounds.claims.result import Result
 from bandit_bounds.core.errors import InputError, MissingParameterError
-from bandit_bounds.core.instance import Instance
-from bandit_bounds.core.result import Result
 from bandit_bounds.core.settings import gather_settings, setting_text
 from bandit_bounds.core.shell import command_line
 from bandit_bounds.core.shown import Shown
 from bandit_bounds.core.verdict import CurvePoint, Estimate, Evidence
 from bandit_bounds.evidence.methods import method_of, methods_of
 from bandit_bounds.evidence.sampling import Sample, affordable_runs
+from bandit_bounds.formula.instance import Instance
+from bandit_bounds.reading.statements import play_of
 from bandit_bounds.running.catalogue import ClaimFiles, find_claim
 from bandit_bounds.running.cores import threads
 from bandit_bounds.running.execute import execute
-from bandit_bounds.running.statements import play_of
 
 DEFAULT_SEED = 1
 SIMULATION_SECONDS = 20

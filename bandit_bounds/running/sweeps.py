@@ -13,20 +13,20 @@ from typing import Any
 
 from bandit_bounds.bandits.algorithms import ALGORITHMS
 from bandit_bounds.bandits.tunings import formula
-from bandit_bounds.core.claim import Claim
-from bandit_bounds.core.domain import Domain, typed_decimal
+from bandit_bounds.claims.claim import Claim
+from bandit_bounds.claims.result import Result
+from bandit_bounds.claims.trial import prepare
 from bandit_bounds.core.errors import InputError
-from bandit_bounds.core.expression import Var
 from bandit_bounds.core.files import destination, write_atomically
-from bandit_bounds.core.instance import Instance
-from bandit_bounds.core.result import Result
 from bandit_bounds.core.settings import gather_settings, setting_text, split_settings
 from bandit_bounds.core.shown import Shown
-from bandit_bounds.core.trial import prepare
 from bandit_bounds.core.verdict import Estimate
+from bandit_bounds.formula.domain import Domain, typed_decimal
+from bandit_bounds.formula.expression import Var
+from bandit_bounds.formula.instance import Instance
+from bandit_bounds.reading.statements import is_number, is_statement, play_of
 from bandit_bounds.running.catalogue import ClaimFiles, find_claim
 from bandit_bounds.running.single import DEFAULT_SEED, Simulation, check, simulate
-from bandit_bounds.running.statements import is_number, is_statement, play_of
 
 MOST_POINTS = 10_000
 RELATIONS = {"≤": "at most", "<": "less than", "≥": "at least", ">": "more than", "=": "equals"}

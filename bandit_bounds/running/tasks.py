@@ -4,18 +4,18 @@ import random
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from bandit_bounds.core.case import Case, Role
-from bandit_bounds.core.claim import Claim
+from bandit_bounds.claims.case import Case, Role
+from bandit_bounds.claims.claim import Claim
+from bandit_bounds.claims.result import Result
+from bandit_bounds.claims.source import Provenance
+from bandit_bounds.claims.trial import CONTROLS, Mapper
 from bandit_bounds.core.errors import InputError
-from bandit_bounds.core.result import Result
-from bandit_bounds.core.source import Provenance
-from bandit_bounds.core.trial import CONTROLS, Mapper
 from bandit_bounds.core.verdict import Verdict
 from bandit_bounds.evidence.methods import method_of
+from bandit_bounds.reading.statements import is_statement
 from bandit_bounds.running import witnesses
 from bandit_bounds.running.catalogue import Catalogue, catalogue
 from bandit_bounds.running.execute import error_result, execute
-from bandit_bounds.running.statements import is_statement
 
 
 @dataclass(frozen=True)

@@ -3,7 +3,7 @@
 import math
 from bisect import bisect_left
 
-from bandit_bounds.core.trial import Trial, quantities_in
+from bandit_bounds.claims.trial import Trial, quantities_in
 from bandit_bounds.core.verdict import Comparison, Relation
 
 LONGEST_HORIZON = 10**18

@@ -14,24 +14,24 @@ import numpy as np
 
 from bandit_bounds.bandits.loss_table import MAX_MEGABYTES as MAX_TABLE_MEGABYTES
 from bandit_bounds.bandits.loss_table import read_loss_table
-from bandit_bounds.core.case import Case
-from bandit_bounds.core.claim import Claim
+from bandit_bounds.claims.case import Case
+from bandit_bounds.claims.claim import Claim
+from bandit_bounds.claims.result import Result
+from bandit_bounds.claims.trial import Mapper, prepare
+from bandit_bounds.claims.witness import FORMAT
 from bandit_bounds.core.errors import InputError
 from bandit_bounds.core.files import read_bytes, read_json, require_format, write_json
-from bandit_bounds.core.result import Result
 from bandit_bounds.core.shell import command_line
 from bandit_bounds.core.table_files import npy_bytes
-from bandit_bounds.core.trial import Mapper, prepare
 from bandit_bounds.core.verdict import Verdict
-from bandit_bounds.core.witness import FORMAT
 from bandit_bounds.evidence.methods import method_of
 from bandit_bounds.evidence.sampling import MAX_RUNS
+from bandit_bounds.reading.statements import is_statement, runs_a_file
 from bandit_bounds.running.catalogue import Catalogue, ClaimFiles, find_claim
 from bandit_bounds.running.cores import threads
 from bandit_bounds.running.execute import execute
 from bandit_bounds.running.old_formulas import with_plain_formulas
 from bandit_bounds.running.old_tables import stored_numbers
-from bandit_bounds.running.statements import is_statement, runs_a_file
 
 FOLDER = "witnesses"
 MAX_MEGABYTES = 32

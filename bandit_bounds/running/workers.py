@@ -5,8 +5,8 @@ import threading
 from concurrent.futures import BrokenExecutor
 from typing import TYPE_CHECKING, Any, Protocol
 
+from bandit_bounds.claims.result import Result
 from bandit_bounds.core.errors import InputError
-from bandit_bounds.core.result import Result
 from bandit_bounds.running.cores import job_count, process_pool
 
 if TYPE_CHECKING:

@@ -13,11 +13,11 @@ from bandit_bounds.bandits.general.formulas import schedule
 from bandit_bounds.bandits.settings import ANY_ENVIRONMENT, K
 from bandit_bounds.bandits.tunings import INDEX, formula
 from bandit_bounds.core.errors import InputError
-from bandit_bounds.core.expression import Expression, Var
-from bandit_bounds.core.instance import Instance
 from bandit_bounds.core.settings import split_settings
 from bandit_bounds.core.shell import command_line
-from bandit_bounds.running.statements import play_of
+from bandit_bounds.formula.expression import Expression, Var
+from bandit_bounds.formula.instance import Instance
+from bandit_bounds.reading.statements import play_of
 from bandit_bounds.verifying.standards import standard_of
 from bandit_bounds.verifying.standards.base import Standard
 from bandit_bounds.verifying.targets import Target

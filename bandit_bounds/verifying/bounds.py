@@ -13,18 +13,18 @@ import numpy as np
 
 from bandit_bounds.bandits.environments import Environment
 from bandit_bounds.bandits.play import play, run_generator
-from bandit_bounds.core.case import Case
-from bandit_bounds.core.instance import stream_key
-from bandit_bounds.core.result import Result
+from bandit_bounds.claims.case import Case
+from bandit_bounds.claims.result import Result
+from bandit_bounds.claims.trial import Trial, prepare
 from bandit_bounds.core.sampler import Floats, Sampler, checkpoints_to
 from bandit_bounds.core.settings import split_settings
-from bandit_bounds.core.trial import Trial, prepare
 from bandit_bounds.core.verdict import ERROR_PROBABILITY, Comparison, CurvePoint, Evidence, Verdict
 from bandit_bounds.evidence.comparing import with_bounds
 from bandit_bounds.evidence.sampling import Sample
-from bandit_bounds.reading.rows import number
+from bandit_bounds.formula.instance import stream_key
 from bandit_bounds.running.catalogue import catalogue
 from bandit_bounds.running.execute import blank_result, compared_result
+from bandit_bounds.tables.rows import number
 from bandit_bounds.verifying.assignment import SWEEP, Assignment
 from bandit_bounds.verifying.probing import Manners
 from bandit_bounds.verifying.recording import LONGEST_SHOWN, RESTING, Pulse, Watched

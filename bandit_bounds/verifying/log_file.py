@@ -14,8 +14,8 @@ import numpy as np
 from bandit_bounds.core.errors import InputError
 from bandit_bounds.core.files import read_text
 from bandit_bounds.core.sampler import Floats, Integers
-from bandit_bounds.reading.order import ORDERING, Clock, clock_of
-from bandit_bounds.reading.rows import (
+from bandit_bounds.tables.order import ORDERING, Clock, clock_of
+from bandit_bounds.tables.rows import (
     MAX_LINES_ABOVE,
     Row,
     is_rule,
@@ -24,7 +24,7 @@ from bandit_bounds.reading.rows import (
     separator_of,
     with_header_uncommented,
 )
-from bandit_bounds.reading.words import SUMMARY_ROW, role_of, words_of
+from bandit_bounds.tables.words import SUMMARY_ROW, role_of, words_of
 
 MAX_MEGABYTES, MAX_ROWS = 128, 10**6
 _MARKUP = re.compile(r"\x1b\[[\d;]*m|</?[a-z]+ ?/?>|&nbsp;|\*\*|`")

@@ -11,8 +11,8 @@ import numpy as np
 from bandit_bounds.bandits.environments import LossTable, ThresholdAdversary
 from bandit_bounds.bandits.play import run_generator
 from bandit_bounds.core.errors import InputError
-from bandit_bounds.core.instance import stream_key
 from bandit_bounds.core.sampler import Floats
+from bandit_bounds.formula.instance import stream_key
 from bandit_bounds.verifying import betting
 from bandit_bounds.verifying.assignment import FRACTIONS, Assignment
 from bandit_bounds.verifying.controls import Contrast, contrast

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
 
-from bandit_bounds.core.result import Result
+from bandit_bounds.claims.result import Result
 from bandit_bounds.core.shown import Shown
 
 

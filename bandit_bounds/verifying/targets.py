@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from bandit_bounds.core.errors import InputError
-from bandit_bounds.running.claim_files import load_class
+from bandit_bounds.core.python_files import load_class
 from bandit_bounds.verifying import adapters
 from bandit_bounds.verifying.loops import Loop
 

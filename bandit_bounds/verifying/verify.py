@@ -10,8 +10,8 @@ from typing import Any
 
 from bandit_bounds.bandits.settings import DESCRIPTIONS, GAPS, K
 from bandit_bounds.core.errors import InputError
-from bandit_bounds.core.instance import Instance
 from bandit_bounds.core.settings import duration, gather_settings
+from bandit_bounds.formula.instance import Instance
 from bandit_bounds.running.single import DEFAULT_SEED
 from bandit_bounds.verifying import conformance
 from bandit_bounds.verifying.assignment import LONG_RUN, LONGEST_RUN, MOST_ARMS, Assignment

@@ -8,8 +8,8 @@ import numpy as np
 from bandit_bounds.bandits.general.policy import Index
 from bandit_bounds.bandits.own import OwnPolicy
 from bandit_bounds.bandits.play import play_runs
-from bandit_bounds.core.formula.parser import parse
-from bandit_bounds.running.claim_files import load_class
+from bandit_bounds.core.python_files import load_class
+from bandit_bounds.formula.parser import parse
 from speed_tables.jobs import HORIZON, arms, rate_text, timed
 
 K, BATCH = 8, 1000

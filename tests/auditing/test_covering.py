@@ -9,10 +9,10 @@ from bandit_bounds.auditing.covering import cover
 from bandit_bounds.auditing.dips import deepest_dip
 from bandit_bounds.auditing.scanning import Account
 from bandit_bounds.authoring import Paper, Sum, Var, integer, number, sqrt
-from bandit_bounds.core.case import Case
-from bandit_bounds.core.evaluation import evaluate
-from bandit_bounds.core.trial import prepare
+from bandit_bounds.claims.case import Case
+from bandit_bounds.claims.trial import prepare
 from bandit_bounds.evidence.prover.power_sums import at_most, enclosing
+from bandit_bounds.formula.evaluation import evaluate
 from bandit_bounds.running.catalogue import find_claim
 
 RV, IW = "tsallis.thm1.adversarial", "tsallis.thm1.iw-adversarial"

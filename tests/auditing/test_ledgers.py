@@ -9,9 +9,9 @@ from bandit_bounds import check
 from bandit_bounds.auditing.blame import blame
 from bandit_bounds.auditing.scanning import Account, Scan, falls_short
 from bandit_bounds.authoring import Family, Variant
-from bandit_bounds.core.case import Case
-from bandit_bounds.core.series import power_sum, rounds
-from bandit_bounds.core.trial import prepare
+from bandit_bounds.claims.case import Case
+from bandit_bounds.claims.trial import prepare
+from bandit_bounds.formula.series import power_sum, rounds
 from bandit_bounds.papers.pege.theorem3_1 import cycles_begun
 from bandit_bounds.papers.tsallis import lemma11
 from bandit_bounds.running.catalogue import catalogue

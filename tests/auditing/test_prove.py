@@ -9,13 +9,13 @@ from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
 from bandit_bounds import InputError, prove
-from bandit_bounds.core.evaluation import evaluate
-from bandit_bounds.core.expression import as_expression, node, symbol
-from bandit_bounds.core.formula.parser import parse
-from bandit_bounds.core.notation import to_text
 from bandit_bounds.evidence import capped
 from bandit_bounds.evidence.prover import boxes, decision
 from bandit_bounds.evidence.prover.ranges import Range
+from bandit_bounds.formula.evaluation import evaluate
+from bandit_bounds.formula.expression import as_expression, node, symbol
+from bandit_bounds.formula.notation import to_text
+from bandit_bounds.formula.parser import parse
 
 
 @pytest.mark.parametrize(

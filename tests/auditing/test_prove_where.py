@@ -3,7 +3,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from bandit_bounds import InputError
-from bandit_bounds.auditing.posing import pose
+from bandit_bounds.reading.where import pose
 
 
 @pytest.mark.parametrize(

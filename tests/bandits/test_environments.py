@@ -15,7 +15,7 @@ from bandit_bounds.bandits.environments import (
 )
 from bandit_bounds.bandits.play import play, play_runs
 from bandit_bounds.bandits.settings import ANY_ENVIRONMENT
-from bandit_bounds.core.instance import Instance
+from bandit_bounds.formula.instance import Instance
 
 
 class WinStayLoseShift:

@@ -10,7 +10,7 @@ import bandit_bounds
 from bandit_bounds.bandits import loss_table
 from bandit_bounds.core.errors import InputError
 from bandit_bounds.core.table_files import table_file
-from bandit_bounds.reading.table import text_table
+from bandit_bounds.tables.table import text_table
 
 LOSSES = [[0, 0.5], [0.25, 1], [1, 0.125]]
 

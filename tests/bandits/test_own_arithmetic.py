@@ -12,7 +12,7 @@ from bandit_bounds.bandits.kernels.own.classes import as_number, held
 from bandit_bounds.bandits.kernels.own.program import Program
 from bandit_bounds.bandits.kernels.own.translation import translated_method
 from bandit_bounds.bandits.kernels.own.values import FLOAT, Unsure
-from bandit_bounds.running.claim_files import import_file
+from bandit_bounds.core.python_files import import_file
 
 SCALAR = [
     *(f"{{x}} {sign} {{x}}" for sign in ("+", "-", "*", "/", "//", "%", "<", "==", ">=", "&", "and", "or")),

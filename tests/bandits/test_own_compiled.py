@@ -12,7 +12,7 @@ from bandit_bounds.bandits.measures import Measure
 from bandit_bounds.bandits.own import OwnPolicy
 from bandit_bounds.bandits.play import play_runs
 from bandit_bounds.core.errors import InputError, NumericalError
-from bandit_bounds.running.claim_files import import_file
+from bandit_bounds.core.python_files import import_file
 
 own = import_file(Path(__file__).with_name("own_policies.py"))
 ARMS = envs.Bernoulli((0.5, 0.3, 0.6))

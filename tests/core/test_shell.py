@@ -2,7 +2,7 @@ import sys
 
 import pytest
 
-from bandit_bounds.core.case import Case, check
+from bandit_bounds.claims.case import Case, check
 from bandit_bounds.running.execute import replay_command
 
 

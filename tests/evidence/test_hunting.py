@@ -16,7 +16,7 @@ from bandit_bounds.authoring import (
     check,
     real,
 )
-from bandit_bounds.core.trial import prepare
+from bandit_bounds.claims.trial import prepare
 from bandit_bounds.evidence.hunting import EXPLORED, STEPS, hardest_instance, hunt, screen
 
 x = Var("x", real(-99, 99), "a coordinate")

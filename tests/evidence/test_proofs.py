@@ -20,7 +20,7 @@ from bandit_bounds.authoring import (
     log,
     quantity,
 )
-from bandit_bounds.core.result import Result, to_json
+from bandit_bounds.claims.result import Result, to_json
 from bandit_bounds.evidence import capped
 from bandit_bounds.evidence.prover import decision
 from bandit_bounds.report.wording import facts

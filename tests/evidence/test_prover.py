@@ -8,11 +8,6 @@ from functools import partial
 import mpmath
 import pytest
 
-from bandit_bounds.core.arithmetic import Sum, exp, kl, log, maximum, minimum, quotient, sqrt, with_limit
-from bandit_bounds.core.domain import Domain, integer, interval
-from bandit_bounds.core.evaluation import evaluate
-from bandit_bounds.core.expression import PI, Var, as_expression, equals, node, symbol
-from bandit_bounds.core.notation import to_text
 from bandit_bounds.evidence.prover import decision, search, tactics
 from bandit_bounds.evidence.prover.axioms import AXIOMS
 from bandit_bounds.evidence.prover.formulas import ONE, NotShownError
@@ -20,6 +15,11 @@ from bandit_bounds.evidence.prover.hints import Lemma, Telescope
 from bandit_bounds.evidence.prover.limits import Limit
 from bandit_bounds.evidence.prover.ranges import enclose
 from bandit_bounds.evidence.prover.region import Workspace
+from bandit_bounds.formula.arithmetic import Sum, exp, kl, log, maximum, minimum, quotient, sqrt, with_limit
+from bandit_bounds.formula.domain import Domain, integer, interval
+from bandit_bounds.formula.evaluation import evaluate
+from bandit_bounds.formula.expression import PI, Var, as_expression, equals, node, symbol
+from bandit_bounds.formula.notation import to_text
 
 x, y, n, m, t = map(symbol, "xynmt")
 REAL, POSITIVE, UNIT, FROM_ZERO = "(-inf, inf)", "(0, inf)", "[0, 1]", "[0, inf)"

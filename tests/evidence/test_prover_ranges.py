@@ -6,9 +6,9 @@ import mpmath
 import pytest
 from flint import fmpq
 
-from bandit_bounds.core.arithmetic import exp, log, maximum, minimum, pi, sqrt
-from bandit_bounds.core.expression import Expression, node, symbol
 from bandit_bounds.evidence.prover.ranges import NoEnclosureError, Range, derivative, enclose, has_kink
+from bandit_bounds.formula.arithmetic import exp, log, maximum, minimum, pi, sqrt
+from bandit_bounds.formula.expression import Expression, node, symbol
 
 
 def magnitude(x):

@@ -3,8 +3,8 @@ import math
 import pytest
 
 from bandit_bounds.authoring import Claim, E, Play, T
-from bandit_bounds.core.case import check
-from bandit_bounds.core.trial import prepare
+from bandit_bounds.claims.case import check
+from bandit_bounds.claims.trial import prepare
 from bandit_bounds.evidence.methods import method_of
 from bandit_bounds.running.catalogue import catalogue
 

@@ -5,12 +5,12 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from bandit_bounds.core.case import Case
-from bandit_bounds.core.claim import Claim
+from bandit_bounds.claims.case import Case
+from bandit_bounds.claims.claim import Claim
 from bandit_bounds.core.errors import InputError
-from bandit_bounds.core.quantity import Quantity, Sampled
 from bandit_bounds.core.sampler import Sampler
 from bandit_bounds.evidence.sampling import Sample
+from bandit_bounds.formula.quantity import Quantity, Sampled
 from bandit_bounds.running.execute import execute
 
 

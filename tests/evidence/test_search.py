@@ -1,10 +1,10 @@
 import numpy as np
 import pytest
 
-from bandit_bounds.core.domain import between
+from bandit_bounds.claims.family import Family
 from bandit_bounds.core.errors import NumericalError
-from bandit_bounds.core.family import Family
 from bandit_bounds.evidence.search import maximise
+from bandit_bounds.formula.domain import between
 
 
 def test_it_finds_an_inner_maximum_on_a_log_scale_and_an_edge_exactly():

@@ -4,7 +4,7 @@ import mpmath
 import pytest
 
 from bandit_bounds.authoring import Claim, Hypothesis, InputError, Var, check, equals, exp, log
-from bandit_bounds.core.domain import interval
+from bandit_bounds.formula.domain import interval
 from bandit_bounds.running.execute import execute
 
 x, y = Var("x", "[0, inf)"), Var("y", "[0, inf)")

@@ -4,8 +4,8 @@ import pytest
 
 from bandit_bounds import InputError, check
 from bandit_bounds.auditing.scanning import Account
-from bandit_bounds.core.case import Case
-from bandit_bounds.core.trial import prepare
+from bandit_bounds.claims.case import Case
+from bandit_bounds.claims.trial import prepare
 from bandit_bounds.papers.bayes_ts.bounds import bounded_rewards_bound, corrected_bound, printed_bound
 from bandit_bounds.papers.bayes_ts.final_bound import bound as final_bound
 

@@ -15,8 +15,8 @@ import pytest
 
 from bandit_bounds import authoring, papers
 from bandit_bounds.core.errors import InputError
-from bandit_bounds.core.expression import symbol
-from bandit_bounds.core.notation import to_text
+from bandit_bounds.formula.expression import symbol
+from bandit_bounds.formula.notation import to_text
 
 
 def X(T, gaps):

@@ -2,7 +2,7 @@ import math
 
 import pytest
 
-from bandit_bounds.core.case import check
+from bandit_bounds.claims.case import check
 from bandit_bounds.core.errors import InputError
 from bandit_bounds.running.catalogue import catalogue
 from bandit_bounds.running.execute import execute

@@ -7,7 +7,7 @@ from graphlib import TopologicalSorter
 
 import pytest
 
-from bandit_bounds.core.trial import prepare
+from bandit_bounds.claims.trial import prepare
 from bandit_bounds.evidence import hunting
 from bandit_bounds.evidence.families import can_be_hunted
 from bandit_bounds.evidence.methods import method_of

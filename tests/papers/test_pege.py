@@ -3,8 +3,8 @@ import math
 import pytest
 
 from bandit_bounds import InputError, bound, check, show
-from bandit_bounds.core.evaluation import as_function
-from bandit_bounds.core.expression import substitute
+from bandit_bounds.formula.evaluation import as_function
+from bandit_bounds.formula.expression import substitute
 from bandit_bounds.papers.pege import cycles, theorem3_1
 
 REGRET, RISK = "pege.thm3.1.regret", "pege.thm3.1.risk"

@@ -7,8 +7,8 @@ from bandit_bounds import InputError, bound, check, simulate
 from bandit_bounds.bandits.algorithms import algorithm
 from bandit_bounds.bandits.tsallis import rates
 from bandit_bounds.bandits.tsallis.reference import weights
-from bandit_bounds.core.instance import Instance
 from bandit_bounds.core.settings import split_settings
+from bandit_bounds.formula.instance import Instance
 from bandit_bounds.papers.tsallis import bounds
 from bandit_bounds.papers.tsallis.display30 import worst_penalty, worst_round
 

@@ -7,9 +7,9 @@ import pytest
 from mpmath import mpf, sqrt
 
 from bandit_bounds import InputError, check
-from bandit_bounds.core import case
-from bandit_bounds.core.trial import conjuncts
+from bandit_bounds.claims import case
 from bandit_bounds.evidence.prover import decision
+from bandit_bounds.formula.expression import conjuncts
 from bandit_bounds.papers.tsallis import scalars
 from bandit_bounds.running.execute import execute
 

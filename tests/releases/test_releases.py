@@ -12,10 +12,10 @@ from pathlib import Path
 import pytest
 
 import bandit_bounds
+from bandit_bounds.reading.statements import is_statement
 from bandit_bounds.running.catalogue import catalogue
 from bandit_bounds.running.journal import open_journal
 from bandit_bounds.running.record import read_run
-from bandit_bounds.running.statements import is_statement
 from bandit_bounds.running.tasks import saved_witnesses
 
 RELEASES = sorted(path.parent for path in Path(__file__).parent.glob("*/program.py"))

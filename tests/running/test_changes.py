@@ -2,8 +2,8 @@ from dataclasses import replace
 
 import pytest
 
-from bandit_bounds.core.case import Role
-from bandit_bounds.core.result import Result
+from bandit_bounds.claims.case import Role
+from bandit_bounds.claims.result import Result
 from bandit_bounds.core.verdict import Estimate, Evidence, Verdict
 from bandit_bounds.running.changes import changes_between
 from bandit_bounds.running.history import add_to_history

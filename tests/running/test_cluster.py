@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 
 import bandit_bounds
-from bandit_bounds.core.case import check
+from bandit_bounds.claims.case import check
 from bandit_bounds.running import cluster
 from bandit_bounds.running.batch import as_they_finish
 from bandit_bounds.running.tasks import Task

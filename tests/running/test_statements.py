@@ -9,7 +9,7 @@ import pytest
 
 import bandit_bounds as bb
 from bandit_bounds.authoring import check, control, log, regret_claim, sqrt
-from bandit_bounds.running.claim_files import load_class
+from bandit_bounds.core.python_files import load_class
 
 EXAMPLE = Path(__file__).parents[2] / "docs/examples/tuned_exp3.py"
 EXP3 = "policy=exp-weights 'eta=sqrt(2 log K/(T K))'"

@@ -17,11 +17,11 @@ from bandit_bounds.bandits.general.rules import PULLS, TOTAL, IndexRule
 from bandit_bounds.bandits.play import Player, PlayerFactory, run_generator
 from bandit_bounds.bandits.thompson.policy import Thompson
 from bandit_bounds.bandits.thompson.reference import ThompsonPlayer, win_probabilities
-from bandit_bounds.core.arithmetic import sqrt
 from bandit_bounds.core.errors import InputError
-from bandit_bounds.core.expression import node
 from bandit_bounds.core.sampler import Floats
 from bandit_bounds.core.verdict import Estimate
+from bandit_bounds.formula.arithmetic import sqrt
+from bandit_bounds.formula.expression import node
 
 SECONDS_PER_SAMPLE = 4e-8
 SECONDS_PER_COMPARISON = 3e-9

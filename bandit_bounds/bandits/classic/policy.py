@@ -18,9 +18,9 @@ from bandit_bounds.bandits.general.policy import Index, Weights
 from bandit_bounds.bandits.general.rules import MEAN, PULLS, ROUND
 from bandit_bounds.bandits.measures import Measure
 from bandit_bounds.bandits.play import run_generator
-from bandit_bounds.core.arithmetic import log, maximum, sqrt
-from bandit_bounds.core.expression import as_expression
 from bandit_bounds.core.sampler import Floats
+from bandit_bounds.formula.arithmetic import log, maximum, sqrt
+from bandit_bounds.formula.expression import as_expression
 
 STRETCH = 1024
 

@@ -8,11 +8,11 @@ from typing import Any
 import numpy as np
 
 from bandit_bounds.bandits.finite.model import MAX_ENTRIES, FiniteModel
-from bandit_bounds.core.domain import real
 from bandit_bounds.core.errors import InputError, unknown
-from bandit_bounds.core.expression import Var
 from bandit_bounds.core.files import read_text
 from bandit_bounds.core.sampler import Floats
+from bandit_bounds.formula.domain import real
+from bandit_bounds.formula.expression import Var
 
 FORMAT = 1
 MAX_MEGABYTES = 20

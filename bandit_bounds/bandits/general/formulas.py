@@ -8,12 +8,11 @@ from typing import Any
 import numpy as np
 
 from bandit_bounds.core.errors import InputError
-from bandit_bounds.core.evaluation import Scope
-from bandit_bounds.core.expression import Expression, as_expression, symbol, symbols_in
-from bandit_bounds.core.formula.parser import parse
-from bandit_bounds.core.formula.typed_bound import aliases
-from bandit_bounds.core.instance import Instance
-from bandit_bounds.core.notation import to_text
+from bandit_bounds.formula.evaluation import Scope
+from bandit_bounds.formula.expression import Expression, as_expression, symbol, symbols_in
+from bandit_bounds.formula.instance import Instance
+from bandit_bounds.formula.notation import to_text
+from bandit_bounds.formula.parser import aliases, parse
 
 OF_ROUND = ("t",)
 OF_ARM = ("mean", "var", "pulls")

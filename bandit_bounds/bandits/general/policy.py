@@ -11,8 +11,8 @@ from bandit_bounds.bandits.general.program import has_program
 from bandit_bounds.bandits.general.reference import IndexRulePlayer, WeightsRulePlayer
 from bandit_bounds.bandits.general.rules import IndexRule, WeightsRule
 from bandit_bounds.core.errors import InputError
-from bandit_bounds.core.expression import Expression
-from bandit_bounds.core.notation import to_text
+from bandit_bounds.formula.expression import Expression
+from bandit_bounds.formula.notation import to_text
 
 
 @dataclass(frozen=True, repr=False)

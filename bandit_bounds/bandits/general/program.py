@@ -10,7 +10,7 @@ import operator
 import numpy as np
 
 from bandit_bounds.bandits.kernels import codes
-from bandit_bounds.core.expression import Expression, as_expression, children, node, symbols_in, walk
+from bandit_bounds.formula.expression import Expression, as_expression, children, node, symbols_in, walk
 
 _ARM_ROWS = {"pulls": codes.ARM_PULLS, "total": codes.ARM_TOTAL, "mean": codes.ARM_MEAN, "var": codes.ARM_VARIANCE}
 _CODES = {name: code for code, name in enumerate((*codes.OPERATIONS, *codes.DRAWS))}

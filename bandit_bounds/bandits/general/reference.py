@@ -11,8 +11,8 @@ from bandit_bounds.bandits.feedback import CountsRounds
 from bandit_bounds.bandits.general.rules import IndexRule, WeightsRule, undefined_estimate, undefined_index
 from bandit_bounds.bandits.play import draw_arm
 from bandit_bounds.bandits.tsallis.reference import weights
-from bandit_bounds.core.evaluation import Scope
 from bandit_bounds.core.sampler import Floats
+from bandit_bounds.formula.evaluation import Scope
 
 
 class IndexRulePlayer(CountsRounds):

@@ -11,10 +11,10 @@ from bandit_bounds.bandits.general.formulas import NEVER
 from bandit_bounds.bandits.general.program import Program
 from bandit_bounds.bandits.kernels import codes
 from bandit_bounds.core.errors import InputError, NumericalError
-from bandit_bounds.core.evaluation import Scope
-from bandit_bounds.core.expression import Expression, symbol, symbols_in, walk
-from bandit_bounds.core.notation import to_text
 from bandit_bounds.core.sampler import Floats
+from bandit_bounds.formula.evaluation import Scope
+from bandit_bounds.formula.expression import Expression, symbol, symbols_in, walk
+from bandit_bounds.formula.notation import to_text
 
 ByRound = Callable[[Floats], Floats]
 ROUND, PULLS, TOTAL, MEAN = map(symbol, ("t", "pulls", "total", "mean"))

@@ -25,4 +25,4 @@ DRAWS = ("normal", "beta")
 NORMAL, BETA = range(15, 17)
 
 ON_THE_STEP = 2.0**-48
-"""As in core/steps.py. A kernel takes no number from outside this folder, whose text keys its cache."""
+"""As in formula/steps.py. A kernel takes no number from outside this folder, whose text keys its cache."""

@@ -6,8 +6,8 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from bandit_bounds.core.arithmetic import sqrt
 from bandit_bounds.core.sampler import Floats
+from bandit_bounds.formula.arithmetic import sqrt
 
 Rows: TypeAlias = tuple[tuple[float, ...], ...]
 

@@ -13,9 +13,9 @@ from bandit_bounds.bandits.linear.arm_sets import ArmSet
 from bandit_bounds.bandits.linear.bandit import LinearBandit, PointMass
 from bandit_bounds.bandits.linear.exploration import Exploration
 from bandit_bounds.bandits.linear.schedule import Schedule, timeline
-from bandit_bounds.core.arithmetic import R
 from bandit_bounds.core.sampler import Floats, Sampler, checkpoints_to
 from bandit_bounds.core.verdict import Estimate
+from bandit_bounds.formula.arithmetic import R
 
 
 @dataclass(frozen=True)

@@ -7,10 +7,10 @@ import numpy as np
 from bandit_bounds.bandits.linear.arm_sets import ArmSet, Ellipsoid, Polytope, Rows
 from bandit_bounds.bandits.linear.bandit import LinearBandit, Noise, NormalPrior, PointMass, Prior
 from bandit_bounds.bandits.linear.exploration import AlongAxes, Exploration, Skewed
-from bandit_bounds.core.domain import MAX_ENTRIES, choice, integer, real, reals
 from bandit_bounds.core.errors import InputError
-from bandit_bounds.core.expression import Var
-from bandit_bounds.core.instance import Instance
+from bandit_bounds.formula.domain import MAX_ENTRIES, choice, integer, real, reals
+from bandit_bounds.formula.expression import Var
+from bandit_bounds.formula.instance import Instance
 
 MAX_CONDITION = 1e8
 

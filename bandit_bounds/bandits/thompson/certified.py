@@ -15,8 +15,8 @@ from functools import lru_cache
 
 import numpy as np
 
-from bandit_bounds.core.arithmetic import kl
 from bandit_bounds.core.sampler import Floats
+from bandit_bounds.formula.arithmetic import kl
 
 MOST_TERMS = 1500
 """Of a sum that are added one by one. The rest are charged their closed-form bound."""

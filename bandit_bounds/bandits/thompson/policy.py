@@ -14,9 +14,9 @@ from bandit_bounds.bandits.measures import Measure
 from bandit_bounds.bandits.rounding import rounded_regret
 from bandit_bounds.bandits.thompson.exact import expected_pulls
 from bandit_bounds.bandits.thompson.reference import ThompsonPlayer
-from bandit_bounds.core.expression import node
 from bandit_bounds.core.sampler import Floats, Integers, Sampler, checkpoints_to
 from bandit_bounds.core.verdict import Estimate
+from bandit_bounds.formula.expression import node
 
 SKIP_BELOW, CAUTION = 0.15, 1.0
 """The kernel's two settings, which change its speed only."""

@@ -13,8 +13,8 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from bandit_bounds.core import arithmetic
 from bandit_bounds.core.errors import NumericalError
+from bandit_bounds.formula import arithmetic
 
 MAX_NEWTON_STEPS = 200
 Batch: TypeAlias = Any

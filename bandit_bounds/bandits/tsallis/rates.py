@@ -8,7 +8,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any, TypeAlias
 
-from bandit_bounds.core.arithmetic import (
+from bandit_bounds.formula.arithmetic import (
     Real,
     constant,
     exp,
@@ -19,7 +19,7 @@ from bandit_bounds.core.arithmetic import (
     sqrt,
     with_limit,
 )
-from bandit_bounds.core.expression import Expression, as_expression
+from bandit_bounds.formula.expression import Expression, as_expression
 
 Rate: TypeAlias = Callable[[Real], Real]
 

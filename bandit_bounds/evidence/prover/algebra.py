@@ -9,9 +9,9 @@ from fractions import Fraction
 
 from flint import fmpz
 
-from bandit_bounds.core.expression import Expression, node, symbol
 from bandit_bounds.evidence.prover.formulas import ALLOWED, NotShownError, Signs, fraction
 from bandit_bounds.evidence.prover.terms import HIGHEST_ROOT, RING, Atoms, Term, product
+from bandit_bounds.formula.expression import Expression, node, symbol
 
 HIGHEST_MULTIPLE = 4
 """exp(4 u) is written as exp(u)^4, and exp(5 u) is an atom of its own."""

@@ -3,7 +3,7 @@
 They come in levels, from cheap to sharp. Those of log are asserted only for a > 0.
 """
 
-from bandit_bounds.core.expression import equals, symbol
+from bandit_bounds.formula.expression import equals, symbol
 
 a, y = symbol("a"), symbol("y")
 LEVELS = 3

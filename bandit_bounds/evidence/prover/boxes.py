@@ -14,11 +14,11 @@ from typing import Any
 
 from flint import fmpq
 
-from bandit_bounds.core.domain import Domain
-from bandit_bounds.core.expression import Expression
 from bandit_bounds.evidence.prover.formulas import fraction
 from bandit_bounds.evidence.prover.points import Box, Point, exactly, is_met, is_zero_on
 from bandit_bounds.evidence.prover.ranges import NoEnclosureError, Range, derivative, enclose, has_kink
+from bandit_bounds.formula.domain import Domain
+from bandit_bounds.formula.expression import Expression
 
 NODES_PER_BOX = 100
 """What the bookkeeping of one box costs, counted like the budget in operations enclosed."""

@@ -9,11 +9,11 @@ from fractions import Fraction
 
 from flint import fmpq
 
-from bandit_bounds.core.expression import RELATIONS, Expression, as_expression, node, rewrite, symbols_in, walk
 from bandit_bounds.evidence.prover.formulas import ONE, ZERO, NotShownError, Signs, fraction, minus, term_at, total
 from bandit_bounds.evidence.prover.power_sums import enclosing
 from bandit_bounds.evidence.prover.ranges import NoEnclosureError, Range, enclose
 from bandit_bounds.evidence.prover.terms import HIGHEST_ROOT
+from bandit_bounds.formula.expression import RELATIONS, Expression, as_expression, node, rewrite, symbols_in, walk
 
 INFINITY = as_expression(math.inf)
 MOST_TERMS = 500

@@ -6,9 +6,6 @@ import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
-from bandit_bounds.core.domain import Domain
-from bandit_bounds.core.expression import Expression
-from bandit_bounds.core.trial import conjuncts
 from bandit_bounds.evidence.prover.boxes import cover
 from bandit_bounds.evidence.prover.conventions import rational
 from bandit_bounds.evidence.prover.formulas import bare, is_strict, slack
@@ -20,6 +17,8 @@ from bandit_bounds.evidence.prover.search import Search
 from bandit_bounds.evidence.prover.statements import Prover
 from bandit_bounds.evidence.prover.steps import by_boxes, said
 from bandit_bounds.evidence.prover.terms import MOST_BITS
+from bandit_bounds.formula.domain import Domain
+from bandit_bounds.formula.expression import Expression, conjuncts
 
 FIRST_WORK, MOST_WORK = 2_500_000, 10_000_000
 """For the tactics, before the long search for a counterexample and in all, in z3's steps: several seconds."""

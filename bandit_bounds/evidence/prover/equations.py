@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 from fractions import Fraction
 
-from bandit_bounds.core.expression import Expression, node, symbols_in
 from bandit_bounds.evidence.prover.algebra import Algebra
 from bandit_bounds.evidence.prover.formulas import NotShownError
 from bandit_bounds.evidence.prover.terms import RING, Atom, Polynomial, Term, places_in
+from bandit_bounds.formula.expression import Expression, node, symbols_in
 
 
 def solutions(tree: Expression, name: str, algebra: Algebra) -> list[Expression]:

@@ -6,8 +6,8 @@ from collections.abc import Mapping, Sequence
 from fractions import Fraction
 from typing import Any
 
-from bandit_bounds.core.domain import Domain
-from bandit_bounds.core.expression import Expression, as_expression, node, rewrite, symbol, unwrapped
+from bandit_bounds.formula.domain import Domain
+from bandit_bounds.formula.expression import Expression, as_expression, node, rewrite, symbol, unwrapped
 
 Signs = frozenset[int]
 """The signs that a formula may take, among −1, 0 and 1."""

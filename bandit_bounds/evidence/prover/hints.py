@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from bandit_bounds.core.expression import Expression
+from bandit_bounds.formula.expression import Expression
 
 
 @dataclass(frozen=True)

@@ -3,10 +3,10 @@
 from fractions import Fraction
 from typing import NamedTuple
 
-from bandit_bounds.core.expression import Expression, as_expression, node, symbols_in
 from bandit_bounds.evidence.prover.conventions import rational
 from bandit_bounds.evidence.prover.formulas import ONE, ZERO, NotShownError, Signs
 from bandit_bounds.evidence.prover.region import Region
+from bandit_bounds.formula.expression import Expression, as_expression, node, symbols_in
 
 
 class Leading(NamedTuple):

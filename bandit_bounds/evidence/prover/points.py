@@ -8,13 +8,13 @@ from fractions import Fraction
 
 from flint import fmpq
 
-from bandit_bounds.core.domain import Domain
-from bandit_bounds.core.expression import Expression
 from bandit_bounds.evidence.prover.algebra import Algebra
 from bandit_bounds.evidence.prover.conventions import INFINITY, Reading
 from bandit_bounds.evidence.prover.formulas import ALLOWED, NotShownError, Signs, fraction, minus
 from bandit_bounds.evidence.prover.ranges import NoEnclosureError, Range, UndefinedError, enclose
 from bandit_bounds.evidence.prover.terms import Atoms
+from bandit_bounds.formula.domain import Domain
+from bandit_bounds.formula.expression import Expression
 
 Point = Mapping[str, Fraction]
 Box = Mapping[str, Range]

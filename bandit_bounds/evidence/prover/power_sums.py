@@ -2,10 +2,10 @@
 
 from fractions import Fraction
 
-from bandit_bounds.core.arithmetic import log, maximum, minimum, sqrt
-from bandit_bounds.core.expression import Expression, as_expression
-from bandit_bounds.core.series import coefficients
 from bandit_bounds.evidence.prover.formulas import total
+from bandit_bounds.formula.arithmetic import log, maximum, minimum, sqrt
+from bandit_bounds.formula.expression import Expression, as_expression
+from bandit_bounds.formula.series import coefficients
 
 
 def _raised(t: Expression, power: Fraction) -> Expression:

@@ -11,8 +11,8 @@ from typing import Any, NamedTuple
 from flint import arb, fmpq
 
 from bandit_bounds.core.digits import working_bits
-from bandit_bounds.core.expression import PI, Expression, node, walk
 from bandit_bounds.evidence.prover.formulas import ONE, ZERO
+from bandit_bounds.formula.expression import PI, Expression, node, walk
 
 BITS = 192
 LARGEST_EXPONENT = 20_000

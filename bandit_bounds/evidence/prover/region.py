@@ -12,8 +12,6 @@ from dataclasses import replace
 from fractions import Fraction
 from functools import cached_property
 
-from bandit_bounds.core.domain import Domain
-from bandit_bounds.core.expression import Expression, node, symbol, symbols_in
 from bandit_bounds.evidence.prover.algebra import Algebra
 from bandit_bounds.evidence.prover.conventions import Reading
 from bandit_bounds.evidence.prover.formulas import (
@@ -32,6 +30,8 @@ from bandit_bounds.evidence.prover.points import Box, box_at, is_met, scattered,
 from bandit_bounds.evidence.prover.ranges import NoEnclosureError, Range
 from bandit_bounds.evidence.prover.solver import Fact, Solver, compared, joined
 from bandit_bounds.evidence.prover.terms import Atoms, Polynomial, Term, linear_in, places_in
+from bandit_bounds.formula.domain import Domain
+from bandit_bounds.formula.expression import Expression, node, symbol, symbols_in
 
 SAMPLES, DRAWS, REACH = 30, 120, 3
 COST_OF_SAMPLING = 100

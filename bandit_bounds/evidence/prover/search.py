@@ -6,15 +6,14 @@ import random
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from fractions import Fraction
 
-from bandit_bounds.core.domain import Domain
-from bandit_bounds.core.expression import RELATIONS, Expression, symbols_in, walk
-from bandit_bounds.core.trial import conjuncts
 from bandit_bounds.evidence.prover.algebra import Algebra
 from bandit_bounds.evidence.prover.equations import solutions
 from bandit_bounds.evidence.prover.formulas import NotShownError, fraction, minus, slack
 from bandit_bounds.evidence.prover.points import Point, box_at, corners, is_met, scattered, sides_at, truth_on
 from bandit_bounds.evidence.prover.ranges import NoEnclosureError, UndefinedError, can_enclose, derivative, enclose
 from bandit_bounds.evidence.prover.terms import Atoms
+from bandit_bounds.formula.domain import Domain
+from bandit_bounds.formula.expression import RELATIONS, Expression, conjuncts, symbols_in, walk
 
 POINTS = 200
 REACHES = (3, 40)

@@ -2,10 +2,10 @@
 
 import math
 
-from bandit_bounds.core.domain import Domain
-from bandit_bounds.core.expression import Expression, node, symbol, symbols_in
 from bandit_bounds.evidence.prover.formulas import fresh, membership
 from bandit_bounds.evidence.prover.region import Region
+from bandit_bounds.formula.domain import Domain
+from bandit_bounds.formula.expression import Expression, node, symbol, symbols_in
 
 
 def swept(side: Region, name: str, anchor: Expression, way: int, *, is_open: bool) -> Region:

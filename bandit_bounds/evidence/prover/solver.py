@@ -8,12 +8,12 @@ from fractions import Fraction
 
 import z3
 
-from bandit_bounds.core.domain import Domain
-from bandit_bounds.core.expression import Expression, symbols_in
 from bandit_bounds.evidence.prover.axioms import AXIOMS
 from bandit_bounds.evidence.prover.formulas import fraction, membership
 from bandit_bounds.evidence.prover.ranges import NoEnclosureError, enclose
 from bandit_bounds.evidence.prover.terms import Atom, Atoms, Polynomial, Term, places_in
+from bandit_bounds.formula.domain import Domain
+from bandit_bounds.formula.expression import Expression, symbols_in
 
 EFFORTS = (20_000, 60_000, 60_000)
 """z3's rlimit for one question, at each level of the axioms."""

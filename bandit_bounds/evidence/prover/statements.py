@@ -4,9 +4,6 @@ import math
 from collections.abc import Sequence
 from dataclasses import replace
 
-from bandit_bounds.core.domain import Domain
-from bandit_bounds.core.expression import Expression, as_expression, equals, node, substitute, symbol, symbols_in, walk
-from bandit_bounds.core.instance import variables_in
 from bandit_bounds.evidence.prover.conventions import SplitError
 from bandit_bounds.evidence.prover.formulas import (
     ROUNDINGS,
@@ -24,6 +21,18 @@ from bandit_bounds.evidence.prover.region import Region
 from bandit_bounds.evidence.prover.steps import NO_POINT, Steps, on_region, region_text, said, under
 from bandit_bounds.evidence.prover.sums import by_telescoping, open_sum
 from bandit_bounds.evidence.prover.tactics import Goal, Tactics
+from bandit_bounds.formula.domain import Domain
+from bandit_bounds.formula.expression import (
+    Expression,
+    as_expression,
+    equals,
+    node,
+    substitute,
+    symbol,
+    symbols_in,
+    walk,
+)
+from bandit_bounds.formula.instance import variables_in
 
 MOST_DERIVATIVES = 4
 FIRST_WHOLE_NUMBERS = 2

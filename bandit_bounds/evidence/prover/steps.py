@@ -5,10 +5,10 @@ import operator
 from collections.abc import Callable, Mapping, Sequence
 from fractions import Fraction
 
-from bandit_bounds.core.domain import Domain
-from bandit_bounds.core.expression import Expression, as_expression, node, rewrite, symbol
-from bandit_bounds.core.notation import to_text
 from bandit_bounds.evidence.prover.formulas import ONE, ZERO
+from bandit_bounds.formula.domain import Domain
+from bandit_bounds.formula.expression import Expression, as_expression, node, rewrite, symbol
+from bandit_bounds.formula.notation import to_text
 
 Steps = list[str]
 

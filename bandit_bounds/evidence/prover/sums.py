@@ -3,13 +3,22 @@
 import itertools
 from collections.abc import Callable, Iterator, Sequence
 
-from bandit_bounds.core.domain import Domain
-from bandit_bounds.core.expression import Expression, as_expression, equals, node, substitute, symbol, symbols_in, walk
 from bandit_bounds.evidence.prover.conventions import MOST_TERMS, rational
 from bandit_bounds.evidence.prover.formulas import bare, fresh, is_whole, slack, term_at, total
 from bandit_bounds.evidence.prover.hints import Hint, Telescope
 from bandit_bounds.evidence.prover.region import Region
 from bandit_bounds.evidence.prover.steps import Steps, said, under
+from bandit_bounds.formula.domain import Domain
+from bandit_bounds.formula.expression import (
+    Expression,
+    as_expression,
+    equals,
+    node,
+    substitute,
+    symbol,
+    symbols_in,
+    walk,
+)
 
 MOST_PEELED = 3
 Establish = Callable[[Expression, Region], Steps | None]

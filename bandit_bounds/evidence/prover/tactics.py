@@ -5,17 +5,6 @@ import math
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
-from bandit_bounds.core.domain import Domain
-from bandit_bounds.core.expression import (
-    RELATIONS,
-    Expression,
-    as_expression,
-    node,
-    substitute,
-    symbol,
-    symbols_in,
-    walk,
-)
 from bandit_bounds.evidence.prover.axioms import AXIOMS, LEVELS
 from bandit_bounds.evidence.prover.boxes import cover
 from bandit_bounds.evidence.prover.equations import solutions
@@ -28,6 +17,17 @@ from bandit_bounds.evidence.prover.segments import line, swept
 from bandit_bounds.evidence.prover.solver import compared
 from bandit_bounds.evidence.prover.steps import NO_POINT, Steps, by_boxes, said, under
 from bandit_bounds.evidence.prover.terms import Term, linear_in, places_in, product
+from bandit_bounds.formula.domain import Domain
+from bandit_bounds.formula.expression import (
+    RELATIONS,
+    Expression,
+    as_expression,
+    node,
+    substitute,
+    symbol,
+    symbols_in,
+    walk,
+)
 
 BOX_NODES = 20_000
 CUTS = (1, 8)

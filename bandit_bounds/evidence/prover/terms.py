@@ -11,8 +11,8 @@ from typing import Any
 
 from flint import fmpq, fmpq_mpoly_ctx
 
-from bandit_bounds.core.expression import Expression, as_expression, node
 from bandit_bounds.evidence.prover.formulas import ONE, NotShownError, fraction, total
+from bandit_bounds.formula.expression import Expression, as_expression, node
 
 MOST_ATOMS = 48
 MOST_MONOMIALS = 300

@@ -4,12 +4,12 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from bandit_bounds.core.case import Case, Role
-from bandit_bounds.core.claim import Claim, Variant
-from bandit_bounds.core.notation import Notation
-from bandit_bounds.core.result import Heading, Result
-from bandit_bounds.core.source import Source, Text
+from bandit_bounds.claims.case import Case, Role
+from bandit_bounds.claims.claim import Claim, Variant
+from bandit_bounds.claims.result import Heading, Result
+from bandit_bounds.claims.source import Source, Text
 from bandit_bounds.core.verdict import Evidence, Verdict
+from bandit_bounds.formula.notation import Notation
 from bandit_bounds.report import wording
 from bandit_bounds.report.curves import Curve, curve_of
 from bandit_bounds.report.outcomes import ClaimOutcome, by_claim

@@ -4,10 +4,10 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from bandit_bounds.auditing.scanning import Account, Balance, falls_short
-from bandit_bounds.core.case import Case
-from bandit_bounds.core.ledger import Ledger
-from bandit_bounds.core.notation import Notation, notation_of
-from bandit_bounds.core.trial import prepare
+from bandit_bounds.claims.case import Case
+from bandit_bounds.claims.ledger import Ledger
+from bandit_bounds.claims.trial import prepare
+from bandit_bounds.formula.notation import Notation, notation_of
 from bandit_bounds.report import wording
 from bandit_bounds.report.page.claims import ClaimView
 

@@ -8,7 +8,7 @@ from xml.etree.ElementTree import Element, tostring
 from latex2mathml.converter import convert_to_element
 from markupsafe import Markup
 
-from bandit_bounds.core.notation import Notation
+from bandit_bounds.formula.notation import Notation
 
 Row = Sequence[Element]
 OPENING, CLOSING = frozenset("([{⌈⌊"), frozenset(")]}⌉⌋")

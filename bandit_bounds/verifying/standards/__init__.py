@@ -14,7 +14,7 @@ from bandit_bounds.bandits.indices.policy import IndexPolicy, KlUcb
 from bandit_bounds.bandits.own import OwnPolicy
 from bandit_bounds.bandits.thompson.policy import Thompson, ThompsonFromPrior
 from bandit_bounds.bandits.tsallis.policy import TsallisInf
-from bandit_bounds.core.arithmetic import log, sqrt
+from bandit_bounds.formula.arithmetic import log, sqrt
 from bandit_bounds.verifying.standards import exponential, indices, reference, thompson, tsallis
 from bandit_bounds.verifying.standards.base import Standard
 

@@ -10,9 +10,9 @@ import numpy as np
 from bandit_bounds.bandits.general.formulas import NEVER, Schedule
 from bandit_bounds.bandits.general.rules import undefined_index
 from bandit_bounds.bandits.indices.formulas import Headroom, Level
-from bandit_bounds.core.evaluation import Scope
-from bandit_bounds.core.expression import Expression, symbols_in
 from bandit_bounds.core.sampler import Floats
+from bandit_bounds.formula.evaluation import Scope
+from bandit_bounds.formula.expression import Expression, symbols_in
 from bandit_bounds.verifying.recording import History
 from bandit_bounds.verifying.standards.base import ARRIVALS, TOLERANCE, Followed, Reading, Standard
 

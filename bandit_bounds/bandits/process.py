@@ -1,0 +1,100 @@
+"""A policy playing against an environment, as part of a statement."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import Any
+
+from bandit_bounds.bandits.algorithms import algorithm
+from bandit_bounds.bandits.own import OwnPolicy
+from bandit_bounds.bandits.play import Player
+from bandit_bounds.bandits.quantities import CHANCE, MEAN, PULLS, REALISED_REGRET, REGRET, RUN_REGRET
+from bandit_bounds.bandits.settings import BERNOULLI, T
+from bandit_bounds.formula.expression import Constant, Expression, Var, as_expression
+from bandit_bounds.formula.instance import variables_in
+from bandit_bounds.formula.quantity import Quantity, apply
+
+
+@dataclass(frozen=True)
+class Random:
+    """Something that varies from run to run. Its mean, `E`, can stand in a statement, and so can `Pr(it > x)`."""
+
+    mean: Expression
+    arguments: tuple[Expression, ...] = ()
+    """The policy, the environment, the horizon and the measure."""
+
+    def compared(self, sign: str, threshold: Any) -> "Event":
+        return Event(CHANCE[sign](*self.arguments, sign, threshold))
+
+    def __gt__(self, threshold: Any) -> "Event":
+        return self.compared(">", threshold)
+
+    def __ge__(self, threshold: Any) -> "Event":
+        return self.compared("≥", threshold)
+
+    def __lt__(self, threshold: Any) -> "Event":
+        return self.compared("<", threshold)
+
+    def __le__(self, threshold: Any) -> "Event":
+        return self.compared("≤", threshold)
+
+
+@dataclass(frozen=True)
+class Event:
+    probability: Expression
+
+
+def E(random: Random) -> Expression:
+    return random.mean
+
+
+def Pr(event: Event) -> Expression:
+    return event.probability
+
+
+class Play:
+    """`player` plays against the environment that the settings describe, for T rounds."""
+
+    def __init__(self, player: Any, against: Var = BERNOULLI, horizon: Expression = T) -> None:
+        self.policy = policy(player) if isinstance(player, str | type) else as_expression(player)
+        self.environment, self.horizon = against, horizon
+
+    @property
+    def regret(self) -> Random:
+        """The pseudo-regret: each round is charged the mean loss of what was played."""
+        return replace(self._measured(RUN_REGRET), mean=REGRET(self.policy, self.environment, self.horizon))
+
+    @property
+    def realised_regret(self) -> Random:
+        """A run's loss, less that of its best arm in hindsight."""
+        return self._measured(REALISED_REGRET)
+
+    def pulls(self, arm: Any) -> Random:
+        """Arms are counted from 1."""
+        return self._measured(PULLS, arm)
+
+    def _measured(self, measure: Quantity, *details: Any) -> Random:
+        arguments = self.policy, self.environment, self.horizon, measure(as_expression(self.horizon), *details)
+        return Random(MEAN(*arguments), arguments)
+
+
+def policy(player: str | Callable[..., Player], label: str | None = None, /, **settings: Any) -> Constant:
+    """The policy of this name, or your own: `player(n_arms, rng, **settings)` builds one run of it.
+
+    `label` keys your policy's random numbers, and is its name by default.
+    """
+    if isinstance(player, str):
+        named = algorithm(player)
+        if named.policy is None or settings.keys() - variables_in([named.policy]).keys():
+            return named.tuned(**settings)
+        return Constant(named.policy.content.at(**settings)) if settings else named.policy
+    name = label or getattr(player, "__qualname__", "policy")
+    return Constant(
+        apply(lambda *values: OwnPolicy(name, player, dict(zip(settings, values, strict=True))), *settings.values())
+    )
+
+
+def changed(played: Expression, **fields: Any) -> Expression:
+    """A copy of a bundled policy with other values for some of its fields, as a fault needs."""
+    return apply(
+        lambda original, *values: replace(original, **dict(zip(fields, values, strict=True))), played, *fields.values()
+    )

@@ -1,0 +1,1 @@
+"""A claim with its cases, the trial that one case becomes, and its result."""

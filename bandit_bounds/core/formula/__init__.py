@@ -1,1 +1,0 @@
-"""Formulas as people type or paste them. They are parsed into a tree and never executed."""

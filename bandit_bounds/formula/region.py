@@ -1,0 +1,91 @@
+"""The points that a statement speaks of: a domain for each variable, and the conditions that tie them together."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
+from fractions import Fraction
+
+from bandit_bounds.core.digits import working_bits
+from bandit_bounds.formula.domain import Domain
+from bandit_bounds.formula.evaluation import Scope
+from bandit_bounds.formula.expression import Expression, as_expression, conjuncts, symbol, unwrapped, walk
+from bandit_bounds.formula.notation import to_text
+from bandit_bounds.formula.series import rational
+
+BITS = 192
+LARGEST_EXPONENT = 80_000
+
+
+@dataclass(frozen=True)
+class _End:
+    """A number that a condition holds one variable to."""
+
+    name: str
+    tree: Expression
+    is_low: bool
+    is_open: bool
+
+    @property
+    def outer(self) -> Fraction | None:
+        """The number itself, or a fraction just outside it. None if it is undefined or too large."""
+        if (exact := rational(self.tree)) is not None:
+            return exact
+        from flint import arb
+
+        with working_bits(BITS):
+            ball = arb(Scope({}, arb(0))(self.tree))
+            if not ball.is_finite():
+                return None
+            mantissa, exponent = map(int, (ball.lower() if self.is_low else ball.upper()).man_exp())
+        return mantissa * Fraction(2) ** exponent if abs(exponent) <= LARGEST_EXPONENT else None
+
+
+def _ends(condition: Expression) -> Iterator[_End]:
+    sign = condition.operator
+    if sign in ("≤", "<", "≥", ">", "="):
+        sides = [unwrapped(side) for side in condition.operands]
+        for (x, other), is_above in ((sides, sign in "≥>"), (sides[::-1], sign in "≤<")):
+            is_number = not any(part.operator in ("symbol", "entry", "call", "value") for part in walk(other))
+            if x.operator == "symbol" and is_number:
+                for is_low in (True, False) if sign == "=" else (is_above,):
+                    yield _End(x.operands[0], other, is_low, sign in "<>")
+
+
+@dataclass(frozen=True)
+class Region:
+    domains: Mapping[str, Domain]
+    conditions: tuple[Expression, ...] = ()
+
+    def given(self, *conditions: Expression) -> Region:
+        """A condition that holds one variable to a number narrows its domain, and stays only if that is not exact."""
+        domains, kept = dict(self.domains), list(self.conditions)
+        for condition in (part for whole in conditions for part in conjuncts(whole)):
+            ends = [end for end in _ends(condition) if end.name in domains]
+            for end in ends:
+                if (value := end.outer) is not None:
+                    domains[end.name] = domains[end.name].narrowed(value, is_low=end.is_low, is_open=end.is_open)
+            if not ends or rational(ends[0].tree) is None:
+                kept.append(condition)
+        return Region(domains, tuple(dict.fromkeys(kept)))
+
+    def without(self, name: str) -> Region:
+        return replace(self, domains={other: domain for other, domain in self.domains.items() if other != name})
+
+    @property
+    def lines(self) -> list[str]:
+        """Each range, with its ends in full, and then the other conditions."""
+        ranges, others = [], list(self.conditions)
+        for name, domain in self.domains.items():
+            ends = {True: as_expression(domain.low), False: as_expression(domain.high)}
+            for condition in self.conditions:
+                for end in _ends(condition):  # An end such as π is shown in place of its rounding.
+                    if end.name == name and ends[end.is_low] == as_expression(end.outer):
+                        ends[end.is_low], others = end.tree, [other for other in others if other is not condition]
+            low, high = (to_text(end).replace("-inf", "−∞") for end in ends.values())
+            opening, closing = domain.brackets
+            ranges.append(f"{'whole ' * domain.whole}{to_text(symbol(name))} in {opening}{low}, {high}{closing}")
+        return [*ranges, *map(to_text, others)]
+
+    def __str__(self) -> str:
+        return ", ".join(self.lines)
