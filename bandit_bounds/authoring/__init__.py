@@ -21,8 +21,8 @@ from bandit_bounds.claims.paper import Paper
 from bandit_bounds.claims.source import Access, Consequence, Erratum, Flaw, Text
 from bandit_bounds.core.digits import working_digits
 from bandit_bounds.core.errors import InputError, MissingParameterError
-from bandit_bounds.core.sampler import Floats, Sampler
-from bandit_bounds.core.verdict import ROUNDING, CurvePoint
+from bandit_bounds.core.sampler import Floats, Integers, Sampler
+from bandit_bounds.core.verdict import ROUNDING, CurvePoint, Estimate
 from bandit_bounds.evidence.prover.hints import Lemma, Telescope
 from bandit_bounds.formula.arithmetic import (
     Real,
@@ -71,6 +71,7 @@ __all__ = [
     "CurvePoint",
     "E",
     "Erratum",
+    "Estimate",
     "Expression",
     "Family",
     "Fault",
@@ -79,6 +80,7 @@ __all__ = [
     "Hypothesis",
     "InputError",
     "Instance",
+    "Integers",
     "K",
     "Ledger",
     "Lemma",

@@ -6,12 +6,12 @@ import numpy as np
 import pytest
 from scipy.integrate import quad
 
-from bandit_bounds.bandits.bayesian.deviations import Coin, Spikes, miss_under_uniform_prior
-from bandit_bounds.bandits.bayesian.histories import best_arm_chance, expectations
-from bandit_bounds.bandits.bayesian.improper import chance_first_is_dropped, least_regret
-from bandit_bounds.bandits.bayesian.optimism import OptimisticAnalysis
 from bandit_bounds.bandits.bayesian.policy import MatchedThompson
 from bandit_bounds.bandits.environments import GaussianPrior, UniformPrior
+from bandit_bounds.papers.bayes_ts.deviations import Coin, Spikes, miss_under_uniform_prior
+from bandit_bounds.papers.bayes_ts.histories import best_arm_chance, expectations
+from bandit_bounds.papers.bayes_ts.improper import chance_first_is_dropped, least_regret
+from bandit_bounds.papers.bayes_ts.optimism import OptimisticAnalysis
 
 
 def test_the_improper_start_drops_the_best_arm_as_often_as_a_plain_simulation_does():

@@ -6,13 +6,13 @@ import mpmath
 import numpy as np
 import pytest
 
-from bandit_bounds.bandits.finite.histories import enumerated_regret
 from bandit_bounds.bandits.finite.information import information_gains
 from bandit_bounds.bandits.finite.model import FiniteModel
 from bandit_bounds.bandits.finite.policies import POLICIES, information_directed
-from bandit_bounds.bandits.finite.precise import precise_ratio
 from bandit_bounds.bandits.finite.recursion import reachable_states
 from bandit_bounds.core.errors import InputError
+from bandit_bounds.papers.russo.histories import enumerated_regret
+from bandit_bounds.papers.russo.precise import precise_ratio
 
 KNOWN_ARM = FiniteModel.bernoulli([0.75, 0.25], [[0.5, 0.25], [0.5, 0.75]])
 

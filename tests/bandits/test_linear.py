@@ -12,12 +12,12 @@ from bandit_bounds.bandits.kernels.streams import run_start
 from bandit_bounds.bandits.linear.arm_sets import Ellipsoid, Polytope, unit_sphere
 from bandit_bounds.bandits.linear.bandit import LinearBandit, Noise, NormalPrior, PointMass
 from bandit_bounds.bandits.linear.exploration import AlongAxes, Skewed
-from bandit_bounds.bandits.linear.posterior import PosteriorPolicy, standard_bandit
 from bandit_bounds.bandits.linear.reference import Pege, play
 from bandit_bounds.bandits.linear.schedule import Schedule
 from bandit_bounds.bandits.linear.sphere import cosine_shortfall
 from bandit_bounds.bandits.play import run_generator
 from bandit_bounds.core.errors import InputError
+from bandit_bounds.papers.pege.posterior import PosteriorPolicy, standard_bandit
 
 KEY = 2024
 PAPERS_SCHEDULE = Schedule()

@@ -8,7 +8,6 @@ import numpy as np
 import pytest
 
 from bandit_bounds.bandits.baselines import Greedy, Uniform
-from bandit_bounds.bandits.bayesian.histories import best_arm_chance
 from bandit_bounds.bandits.bayesian.policy import MatchedThompson
 from bandit_bounds.bandits.classic.policy import Exp3, Ucb1
 from bandit_bounds.bandits.environments import Bernoulli, LossTable, UniformPrior, complement
@@ -22,6 +21,7 @@ from bandit_bounds.bandits.linear.exploration import AlongAxes
 from bandit_bounds.bandits.linear.reference import Pege
 from bandit_bounds.bandits.thompson.policy import Thompson
 from bandit_bounds.bandits.tsallis.policy import TsallisInf
+from bandit_bounds.papers.bayes_ts.histories import best_arm_chance
 
 mp = mpmath.mp.clone()
 mp.dps = 60

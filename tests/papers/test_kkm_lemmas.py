@@ -9,13 +9,13 @@ import bandit_bounds as bb
 from bandit_bounds import InputError
 from bandit_bounds.bandits.thompson.exact import expected_pulls
 from bandit_bounds.bandits.thompson.reference import win_probabilities
-from bandit_bounds.bandits.thompson.starvation import starvation_chances
 from bandit_bounds.bandits.thompson.states import count_laws
 from bandit_bounds.papers.kkm import bounds
 from bandit_bounds.papers.kkm.binomials import sample_below
 from bandit_bounds.papers.kkm.bounds import kl
 from bandit_bounds.papers.kkm.lemma2 import tails
 from bandit_bounds.papers.kkm.lemma3 import all_low
+from bandit_bounds.papers.kkm.starvation import starvation_chances
 
 
 def result_of(name, settings="", **options):

@@ -8,12 +8,12 @@ from scipy import integrate, stats
 
 from bandit_bounds.bandits.linear.arm_sets import Ellipsoid, unit_sphere
 from bandit_bounds.bandits.linear.exploration import Skewed
-from bandit_bounds.bandits.linear.posterior import PosteriorPolicy
 from bandit_bounds.bandits.linear.reference import Pege
 from bandit_bounds.claims.case import check
 from bandit_bounds.core.errors import InputError
 from bandit_bounds.papers.pege import paper
 from bandit_bounds.papers.pege.pairs import distance
+from bandit_bounds.papers.pege.posterior import PosteriorPolicy
 from bandit_bounds.running.execute import execute
 
 CLAIMS = {claim.id.removeprefix("pege."): claim for claim in paper.claims}

@@ -29,9 +29,9 @@ from bandit_bounds.authoring import (
     real,
     sqrt,
 )
-from bandit_bounds.bandits.bayesian.deviations import Coin, GaussianNoise, Spikes, miss_under_uniform_prior
-from bandit_bounds.bandits.bayesian.optimism import OptimisticAnalysis, Prior
 from bandit_bounds.bandits.environments import GaussianPrior
+from bandit_bounds.papers.bayes_ts.deviations import Coin, GaussianNoise, Spikes, miss_under_uniform_prior
+from bandit_bounds.papers.bayes_ts.optimism import OptimisticAnalysis, Prior
 from bandit_bounds.papers.bayes_ts.setting import (
     BOUNDED_MEANS,
     CORRECTED_RADIUS,

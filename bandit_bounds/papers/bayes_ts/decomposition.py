@@ -36,11 +36,11 @@ from bandit_bounds.authoring import (
     real,
     reals,
 )
-from bandit_bounds.bandits.bayesian.histories import ERROR, best_arm_chance, expectations
-from bandit_bounds.bandits.bayesian.optimism import OptimisticAnalysis, Prior
 from bandit_bounds.bandits.environments import GaussianPrior
 from bandit_bounds.bandits.thompson.reference import win_probabilities
 from bandit_bounds.papers.bayes_ts.concentration import WIDE_PRIOR
+from bandit_bounds.papers.bayes_ts.histories import ERROR, best_arm_chance, expectations
+from bandit_bounds.papers.bayes_ts.optimism import OptimisticAnalysis, Prior
 from bandit_bounds.papers.bayes_ts.setting import (
     BOUNDED_MEANS,
     FOUND_HERE,

@@ -21,9 +21,9 @@ from bandit_bounds.authoring import (
     integer,
     quantity,
 )
-from bandit_bounds.bandits.bayesian.improper import least_regret
 from bandit_bounds.bandits.environments import UniformPrior
 from bandit_bounds.bandits.settings import MAX_SIMULATED_ARMS
+from bandit_bounds.papers.bayes_ts.improper import least_regret
 from bandit_bounds.papers.bayes_ts.setting import STEPS, K, T, paper, printed_bound
 
 

@@ -19,8 +19,8 @@ from bandit_bounds.authoring import (
     quantity,
     real,
 )
-from bandit_bounds.bandits.thompson.starvation import starvation_chances
 from bandit_bounds.papers.kkm.setting import MODEL, NARROW_POSTERIORS, REPORTED, Means, b, means, paper, sharpness
+from bandit_bounds.papers.kkm.starvation import starvation_chances
 
 
 @quantity(

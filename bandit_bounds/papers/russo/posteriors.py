@@ -10,8 +10,8 @@ from bandit_bounds.authoring import Computed, Family, InputError, Instance, Var,
 from bandit_bounds.bandits.finite.information import information_gains, information_ratios
 from bandit_bounds.bandits.finite.model import FiniteModel
 from bandit_bounds.bandits.finite.policies import PosteriorPolicy
-from bandit_bounds.bandits.finite.precise import precise_ratio
 from bandit_bounds.bandits.finite.recursion import reachable_states
+from bandit_bounds.papers.russo.precise import precise_ratio
 from bandit_bounds.papers.russo.setting import NO_INFORMATION
 
 MAX_SEARCHED_PARAMETERS, MAX_SEARCHED_ENTRIES = 32, 10_000

@@ -25,12 +25,12 @@ from bandit_bounds.authoring import (
     reals,
     sum_over,
 )
-from bandit_bounds.bandits.finite.histories import enumerated_regret
 from bandit_bounds.bandits.finite.information import TINY
 from bandit_bounds.bandits.finite.model import FiniteModel
 from bandit_bounds.bandits.finite.policies import POLICIES, PosteriorPolicy
 from bandit_bounds.bandits.finite.recursion import Periods, exact_periods, reachable_states
 from bandit_bounds.papers.russo.examples import model, models
+from bandit_bounds.papers.russo.histories import enumerated_regret
 from bandit_bounds.papers.russo.recursions import REGRET_NOTATION
 from bandit_bounds.papers.russo.regret import FAULTS, root_bound
 from bandit_bounds.papers.russo.sequences import sequences_of, sized, summarised_ratios, within_the_hypotheses

@@ -5,9 +5,9 @@ import math
 import mpmath
 import pytest
 
-from bandit_bounds.bandits.thompson import certified
 from bandit_bounds.bandits.thompson.exact import expected_pulls
 from bandit_bounds.formula.arithmetic import kl
+from bandit_bounds.papers.kkm import certified
 
 PAIRS = [(0.4, 0.7), (0.1, 0.9), (0.02, 0.3), (0.8, 0.99)]
 

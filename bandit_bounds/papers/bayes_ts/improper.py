@@ -8,8 +8,8 @@ from collections import defaultdict
 
 import numpy as np
 
+from bandit_bounds.authoring import Floats
 from bandit_bounds.bandits.thompson.reference import gauss_legendre
-from bandit_bounds.core.sampler import Floats
 
 ROUNDS_FOLLOWED = 100
 """An arm that is dropped later than this is not counted."""

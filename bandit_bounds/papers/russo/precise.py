@@ -7,9 +7,8 @@ from typing import Any
 
 import numpy as np
 
+from bandit_bounds.authoring import Floats, working_digits
 from bandit_bounds.bandits.finite.model import FiniteModel
-from bandit_bounds.core.digits import working_digits
-from bandit_bounds.core.sampler import Floats
 
 DIGITS = 40
 

@@ -2,9 +2,9 @@
 
 import numpy as np
 
+from bandit_bounds.authoring import InputError
 from bandit_bounds.bandits.finite.model import FiniteModel
 from bandit_bounds.bandits.finite.policies import PosteriorPolicy
-from bandit_bounds.core.errors import InputError
 
 MAX_HORIZON = 20
 MAX_ENTRIES = 4e6

@@ -2,8 +2,7 @@
 
 import numpy as np
 
-from bandit_bounds.core.errors import InputError
-from bandit_bounds.core.sampler import Floats, Integers
+from bandit_bounds.authoring import Floats, InputError, Integers
 
 MAX_WORK = 6e8
 

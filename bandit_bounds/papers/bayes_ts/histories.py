@@ -11,11 +11,10 @@ from fractions import Fraction
 import numpy as np
 from numpy.polynomial import polynomial
 
-from bandit_bounds.bandits.bayesian.optimism import OptimisticAnalysis, Outcome
+from bandit_bounds.authoring import Floats, InputError, Integers
 from bandit_bounds.bandits.environments import UniformPrior
 from bandit_bounds.bandits.thompson.reference import gauss_legendre, posterior_at, win_probabilities
-from bandit_bounds.core.errors import InputError
-from bandit_bounds.core.sampler import Floats, Integers
+from bandit_bounds.papers.bayes_ts.optimism import OptimisticAnalysis, Outcome
 
 MAX_HISTORIES = 2**16
 MAX_ARMS = 16

@@ -8,14 +8,12 @@ from typing import TypeAlias
 
 import numpy as np
 
+from bandit_bounds.authoring import Estimate, Floats, InputError, Sampler
 from bandit_bounds.bandits.linear.arm_sets import unit_sphere
 from bandit_bounds.bandits.linear.bandit import LinearBandit, NormalPrior
 from bandit_bounds.bandits.linear.exploration import AlongAxes
 from bandit_bounds.bandits.linear.reference import Pege
 from bandit_bounds.bandits.play import run_generator
-from bandit_bounds.core.errors import InputError
-from bandit_bounds.core.sampler import Floats, Sampler
-from bandit_bounds.core.verdict import Estimate
 
 MAX_DIMENSION = 100
 MAX_HORIZON = 10**5

@@ -6,13 +6,12 @@ from functools import partial
 
 import numpy as np
 
+from bandit_bounds.authoring import Floats, InputError, Sampler
 from bandit_bounds.bandits.linear import sphere
 from bandit_bounds.bandits.linear.arm_sets import greedy_gap
 from bandit_bounds.bandits.linear.bandit import LinearBandit, Noise
 from bandit_bounds.bandits.linear.reference import Pege
 from bandit_bounds.bandits.play import run_generator
-from bandit_bounds.core.errors import InputError
-from bandit_bounds.core.sampler import Floats, Sampler
 
 MAX_UNIFORM_ERRORS = 10**7
 

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from bandit_bounds.authoring import Floats
 from bandit_bounds.bandits.thompson.reference import win_probabilities
-from bandit_bounds.core.sampler import Floats
 
 Radius = Callable[[int], float]
 """The radius after so many draws."""

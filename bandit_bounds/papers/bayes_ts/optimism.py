@@ -10,12 +10,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from bandit_bounds.authoring import Floats, InputError, Sampler
 from bandit_bounds.bandits.bayesian.policy import gaussian_posterior
 from bandit_bounds.bandits.bayesian.reference import Beta
 from bandit_bounds.bandits.environments import GaussianPrior, UniformPrior
 from bandit_bounds.bandits.play import run_generator
-from bandit_bounds.core.errors import InputError
-from bandit_bounds.core.sampler import Floats, Sampler
 
 MAX_ARM_ROUNDS = 20_000
 NUMBERS_PER_BLOCK = 2**21
