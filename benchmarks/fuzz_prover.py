@@ -103,7 +103,7 @@ def values(function, points):
 
 def decide_briefly(posed):
     decision.MOST_WORK, decision.MOST_NODES = 200_000, 10_000
-    return decision.decide(posed.statement, posed.domains, posed.assumptions, refutes=False)
+    return decision.decide(posed.statement, posed.region, refutes=False)
 
 
 def fuzz_prover(rng, count, counts):

@@ -29,7 +29,7 @@ from bandit_bounds.running.single import DEFAULT_SEED
 from bandit_bounds.running.witnesses import save_witness
 
 
-class Status(StrEnum):
+class AuditStatus(StrEnum):
     REFUTED = "refuted"
     SUPPORTED = "supported"
     SCANNED = "scanned"
@@ -75,7 +75,7 @@ class Audit(Shown):
     claim: str
     variant: str
     formula: str | None
-    status: Status
+    status: AuditStatus
     reading: str
     witness: Mapping[str, Any] | None
     witness_file: str | None
@@ -142,10 +142,10 @@ def _with_proof(table: Table, scan: Scan, trial: Trial) -> Table:
     return replace(table, why_only_scanned=covering.why_not) if table.covers else table
 
 
-def _status(table: Table | None, proof: Result | None) -> Status:
+def _status(table: Table | None, proof: Result | None) -> AuditStatus:
     if table.proved_for is not None if table else proof:
-        return Status.SUPPORTED
-    return Status.SCANNED if table and table.covers else Status.UNSUPPORTED
+        return AuditStatus.SUPPORTED
+    return AuditStatus.SCANNED if table and table.covers else AuditStatus.UNSUPPORTED
 
 
 def _constants_fed_back(trial: Trial, known: Catalogue) -> dict[str, Blame]:
@@ -208,7 +208,7 @@ def audit(
         file = str(save_witness(witness, Path(out)))
     else:
         tables = [_with_proof(table, scan, trial) for table, scan in zip(tables, scans, strict=True)]
-    status = Status.REFUTED if witness else _status(next(iter(tables), None), proof)
+    status = AuditStatus.REFUTED if witness else _status(next(iter(tables), None), proof)
     return Audit(
         claim=claim.id,
         variant=trial.variant_name,
@@ -222,7 +222,7 @@ def audit(
         ledger=tables[0] if tables else None,
         other_ledgers=tables[1:],
         conditional_on=ledgers[0].conditional_on if ledgers else (),
-        blame=blame(scans[0], seed) if scans and status is Status.UNSUPPORTED else None,
+        blame=blame(scans[0], seed) if scans and status is AuditStatus.UNSUPPORTED else None,
         constants=_constants_fed_back(trial, known),
         notes=tuple(trial.notes),
         provenance="typed" if bound else str(trial.variant.provenance),

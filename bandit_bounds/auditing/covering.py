@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from bandit_bounds.auditing.scanning import Account
 from bandit_bounds.evidence.prover.formulas import bare, is_whole, total
 from bandit_bounds.evidence.prover.power_sums import at_most
-from bandit_bounds.evidence.prover.steps import region_text, under
+from bandit_bounds.evidence.prover.steps import under
 from bandit_bounds.formula.arithmetic import entry, minimum
 from bandit_bounds.formula.domain import Domain
 from bandit_bounds.formula.expression import (
@@ -17,11 +17,13 @@ from bandit_bounds.formula.expression import (
     node,
     rewrite,
     substitute,
+    symbol,
     symbols_in,
     unwrapped,
     walk,
 )
 from bandit_bounds.formula.notation import to_text
+from bandit_bounds.formula.region import Region
 from bandit_bounds.formula.series import coefficients
 
 MOST_LEFT_OUT = 4
@@ -106,29 +108,26 @@ def _above(tree: Expression, domains: Mapping[str, Domain], needs: list[Expressi
     raise _NoClosedFormError
 
 
-def _proved(statements: Sequence[Expression], domains: Mapping[str, Domain], given: Sequence[Expression]) -> Covering:
+def _proved(statements: Sequence[Expression], region: Region) -> Covering:
     from bandit_bounds.evidence.capped import Stopped, decide_capped
 
-    domains, left_out, steps = dict(domains), list[str](), []
+    left_out, steps = list[str](), []
     for statement in statements:
-        while not (decision := decide_capped(_roots_apart(statement, domains), domains, given)).is_proved:
+        while not (decision := decide_capped(_roots_apart(statement, region.domains), region)).is_proved:
             if (point := decision.counterexample) is not None:
                 suspect = {name: float(value if value < 1e300 else 1e300) for name, value in point.items()}
                 return Covering(suspect=suspect, why_not="its closed form, with integrals for sums, passes the bound")
             place = decision.undefined_at or {}
-            edges = [
-                n
-                for n in place
-                if domains[n].whole and place[n] == domains[n].low and _is_to_blame(statement, n, place[n])
-            ]
+            firsts = (n for n, domain in region.domains.items() if domain.whole and place.get(n) == domain.low)
+            edges = [name for name in firsts if _is_to_blame(statement, name, place[name])]
             if not edges or len(left_out) == MOST_LEFT_OUT:
                 where = ", ".join(f"{name} = {value}" for name, value in place.items())
                 cause = "the prover reached a limit" if isinstance(decision, Stopped) else "the prover ran out of steps"
                 return Covering(why_not=f"a side is undefined at {where}" if place else cause)
             left_out.append(f"{edges[0]} = {place[edges[0]]}")
-            domains[edges[0]] = replace(domains[edges[0]], low=domains[edges[0]].low + 1)
+            region = region.given(symbol(edges[0]) >= place[edges[0]] + 1)
         steps += under(f"{to_text(statement)}:", list(decision.steps))
-    return Covering(steps, region_text(domains, given), left_out)
+    return Covering(steps, str(region), left_out)
 
 
 def _is_to_blame(statement: Expression, name: str, value: object) -> bool:
@@ -163,12 +162,12 @@ def cover(account: Account) -> Covering:
     given = [tree for c in account.conditions if _is_closed(tree := in_symbols(c, names), scanned)]
     whole = {name: replace(domain, high=math.inf) if domain.whole else domain for name, domain in scanned.items()}
     has_sums, needs = bool(needs), [n for n in dict.fromkeys(needs) if symbols_in(n) or not truth_on(n, {})]
-    found = _proved([ledger <= bound, *needs], whole, given)
+    found = _proved([ledger <= bound, *needs], Region(whole).given(*given))
     if not found.steps and "undefined" not in found.why_not:
         least = minimum(ledger, trivial) if _is_closed(trivial, scanned) and symbols_in(trivial) else ledger
         if found.suspect and least is not ledger:
-            found = _proved([least <= bound, *needs], whole, given)
+            found = _proved([least <= bound, *needs], Region(whole).given(*given))
         if not found.steps and (not found.suspect or any(x not in scanned[n] for n, x in found.suspect.items())):
-            found = _proved([least <= bound, *needs], scanned, given)
+            found = _proved([least <= bound, *needs], Region(scanned).given(*given))
     heading = ["Each sum over rounds is at most an integral, as its terms are monotone."] * has_sums
     return replace(found, steps=[*heading, *found.steps]) if found.steps else found

@@ -91,11 +91,11 @@ def _emptiness(posed: "Posed") -> list[str]:
     """Anything holds on an empty region, so a counterexample to 1 ≤ 0 is asked for: it is a point of the region."""
     from bandit_bounds.evidence.capped import decide_capped
 
-    if not posed.assumptions:
+    if not posed.region.conditions:
         return []
-    decision = decide_capped(node("≤", 1, 0), posed.domains, posed.assumptions)
+    decision = decide_capped(node("≤", 1, 0), posed.region)
     if decision.is_proved:
-        raise InputError(f"the region is empty: no point has {', '.join(posed.region)}")
+        raise InputError(f"the region is empty: no point has {posed.region}")
     return ["No point of the region was found, so it may be empty."] * (decision.counterexample is None)
 
 
@@ -104,7 +104,9 @@ def _record(posed: "Posed", decision: "Decision") -> Proof:
     from bandit_bounds.evidence.prover.points import exactly
 
     notes, reading = list(posed.notes), to_text(posed.statement)
-    record = Proof(Verdict.INCONCLUSIVE, None, reading, posed.region, decision.boxes, variables=list(posed.domains))
+    record = Proof(
+        Verdict.INCONCLUSIVE, None, reading, posed.region.lines, decision.boxes, variables=list(posed.region.domains)
+    )
     if (point := decision.undefined_at) is not None:
         place = ", ".join(f"{name} = {exactly(x)}" for name, x in point.items())
         notes.append(f"A side is undefined{f' at {place}' if place else ''}.")
@@ -120,7 +122,7 @@ def _record(posed: "Posed", decision: "Decision") -> Proof:
         notes.append(decision.note)
     elif point is None:
         notes += _emptiness(posed)
-    whole = _covering([{name: (domain.low, domain.high) for name, domain in posed.domains.items()}])
+    whole = _covering([{name: (domain.low, domain.high) for name, domain in posed.region.domains.items()}])
     undecided = _covering(decision.undecided) or whole
     left = (decision.left_to_prove or reading) if point is None else None
     return replace(record, undecided=undecided, narrowed=undecided != whole, notes=notes, left_to_prove=left)
@@ -132,14 +134,13 @@ def _sharpest(posed: "Posed", name: str) -> Proof:
 
     if name not in symbols_in(posed.statement):
         raise InputError(f"--sharpest {name}: the inequality has no {name}")
-    if posed.domains[name].whole or any(name in symbols_in(condition) for condition in posed.assumptions):
+    if posed.region.domains[name].whole or any(name in symbols_in(condition) for condition in posed.region.conditions):
         raise InputError(f"--sharpest {name}: --where may only give {name} a range of real numbers, with rational ends")
-    domains = {other: domain for other, domain in posed.domains.items() if other != name}
-    found = bracket(Search(posed.statement, domains, posed.assumptions, name, posed.domains[name]))
-    # The constant is the first name, so its range is the first line.
-    rest = replace(posed, domains=domains, region=posed.region[1:], notes=[*posed.notes, *found.notes])
+    others = posed.region.without(name)
+    found = bracket(Search(posed.statement, others, name, posed.region.domains[name]))
+    rest = replace(posed, region=others, notes=[*posed.notes, *found.notes])
     record = _record(rest, found.decision if found.decision.counterexample is None else Decision())
-    record = replace(record, variables=list(posed.domains), undecided=(), narrowed=False)
+    record = replace(record, variables=list(posed.region.domains), undecided=(), narrowed=False)
     if (refuted := found.refuted) is None:
         return replace(record, left_to_prove=None)
     ends = [_outward(refuted.value, -refuted.direction), refuted.direction * math.inf]
@@ -173,5 +174,5 @@ def prove(inequality: str, where: str | Iterable[str] = (), *, sharpest: str | N
         record, words = _sharpest(pose(inequality, where, [name]), name), [*words, "--sharpest", sharpest]
     else:
         posed = pose(inequality, where)
-        record = _record(posed, decide_capped(posed.statement, posed.domains, posed.assumptions))
+        record = _record(posed, decide_capped(posed.statement, posed.region))
     return replace(record, replay=command_line(words))

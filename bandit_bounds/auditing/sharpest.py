@@ -3,7 +3,7 @@
 import itertools
 import math
 import random
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
 
@@ -13,6 +13,7 @@ from bandit_bounds.evidence.prover.points import Point, box_at, corners, is_met,
 from bandit_bounds.evidence.prover.ranges import NoEnclosureError
 from bandit_bounds.formula.domain import Domain
 from bandit_bounds.formula.expression import Expression, walk
+from bandit_bounds.formula.region import Region
 
 MOVES = 900
 """The points that one climb tries. A sum makes each dearer, and has a tenth as many."""
@@ -58,14 +59,13 @@ def _unit(value: Fraction) -> Fraction:
 @dataclass(frozen=True)
 class Search:
     statement: Expression
-    domains: Mapping[str, Domain]
-    assumptions: Sequence[Expression]
+    region: Region
     name: str
     allowed: Domain
 
     def admits(self, point: Point) -> bool:
-        is_inside = all(point[name] in domain for name, domain in self.domains.items())
-        return is_inside and all(is_met(condition, box_at(point)) for condition in self.assumptions)
+        is_inside = all(point[name] in domain for name, domain in self.region.domains.items())
+        return is_inside and all(is_met(condition, box_at(point)) for condition in self.region.conditions)
 
     def fails(self, point: Point, value: Fraction) -> bool:
         """Certified in ball arithmetic."""
@@ -81,8 +81,8 @@ class Search:
 
     def start(self) -> Refuted | str:
         """Two neighbouring values of which only one is refuted give the direction. Or else, why there is none."""
-        drawn = (scattered(self.domains, self.moves // 15, reach) for reach in (1, 12))
-        points = list(filter(self.admits, itertools.chain(corners(self.domains), *drawn)))
+        drawn = (scattered(self.region.domains, self.moves // 15, reach) for reach in (1, 12))
+        points = list(filter(self.admits, itertools.chain(corners(self.region.domains), *drawn)))
         ends = [Fraction(end) for end in (self.allowed.low, self.allowed.high) if -LARGEST < end < LARGEST]
         near = [end + sign * _unit(end) * 1000 for end in ends for sign in (-1, 0, 1)]
         values = sorted({x for x in (*_POSITIVE, Fraction(0), *(-x for x in _POSITIVE), *near) if x in self.allowed})
@@ -121,7 +121,7 @@ class Search:
         """A step of any size, or one that scales the distance to an end, to 0 or to another variable."""
         moved, size = dict(point), 10 ** rng.uniform(-5, 0.5)
         for name in rng.sample(list(point), rng.randint(1, len(point))):
-            domain, x = self.domains[name], point[name]
+            domain, x = self.region.domains[name], point[name]
             places = (domain.low, domain.high, 0, *(moved[other] for other in point if other != name))
             anchor, kind = Fraction(rng.choice([place for place in places if abs(place) != math.inf])), rng.random()
             if kind < 0.05:
@@ -137,7 +137,7 @@ class Search:
         rng = random.Random(0)
         for point in points:
             best = self.pushed(best, point)
-        for _ in range(self.moves if self.domains else 0):
+        for _ in range(self.moves if self.region.domains else 0):
             if self.admits(point := self.moved(best.point, rng)):
                 best = self.pushed(best, point)
         for _ in range(12):
@@ -167,7 +167,7 @@ def bracket(search: Search) -> Bracket:
         result.refuted = start
         for value in _attempts(search, result):
             statement = search.statement.at(**{search.name: value})
-            result.decision = decide_capped(statement, search.domains, search.assumptions)
+            result.decision = decide_capped(statement, search.region)
             if result.decision.is_proved:
                 return replace(result, proved=value)
             if isinstance(result.decision, Stopped):

@@ -16,10 +16,20 @@ from bandit_bounds.core.digits import working_digits
 from bandit_bounds.core.errors import MissingParameterError
 from bandit_bounds.formula.domain import Domain, choice, real, typed_decimal
 from bandit_bounds.formula.evaluation import Scope
-from bandit_bounds.formula.expression import Expression, Var, as_expression, conjuncts, node, substitute, walk
+from bandit_bounds.formula.expression import (
+    Expression,
+    Var,
+    as_expression,
+    conjuncts,
+    node,
+    substitute,
+    symbols_in,
+    walk,
+)
 from bandit_bounds.formula.instance import Instance, variables_in
 from bandit_bounds.formula.notation import notation_of
 from bandit_bounds.formula.quantity import Quantity, quantity_of
+from bandit_bounds.formula.region import Region
 
 Mapper = Callable[..., Iterable[Any]]
 """Like `map`. It may spread the calls over threads or machines, and keeps their order."""
@@ -135,6 +145,19 @@ class Trial:
     def conditions(self) -> list[Expression]:
         """What the hypotheses ask, part by part."""
         return [c for h in self.hypotheses if h.condition is not None for c in conjuncts(self.changed(h.condition))]
+
+    @property
+    def region(self) -> Region:
+        """Of the numbers in the statement that are neither typed nor defaulted, under the hypotheses."""
+        variables = self.instance.variables
+        used = variables_in([variables[name] for name in sorted(symbols_in(self.statement))])
+        free = {
+            name: variable.domain
+            for name, variable in variables.items()
+            if name in used and name not in self.instance and variable.default is None
+            if isinstance(variable.domain, Domain) and variable.domain.entries is None
+        }
+        return Region(free).given(*self.conditions)
 
     def unmet_hypothesis(self) -> Hypothesis | None:
         """One that speaks of a variable which a search or a proof will range over is left to them."""

@@ -11,7 +11,7 @@ import pickle
 import signal
 import subprocess
 import sys
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any, TypeVar
@@ -22,8 +22,8 @@ from bandit_bounds.core.guard import serve_only
 from bandit_bounds.evidence.prover.decision import Decision, decide
 from bandit_bounds.evidence.prover.formulas import bare
 from bandit_bounds.evidence.prover.hints import Hint
-from bandit_bounds.formula.domain import Domain
 from bandit_bounds.formula.expression import Expression
+from bandit_bounds.formula.region import Region
 
 MOST_SECONDS = 60
 MOST_BYTES = 2 * 2**30
@@ -136,15 +136,12 @@ def capped(function: Callable[..., T], *arguments: Any, **keywords: Any) -> T:
 
 
 def decide_capped(
-    statement: Expression,
-    domains: Mapping[str, Domain],
-    assumptions: Sequence[Expression] = (),
-    hints: Sequence[Hint] = (),
-    *,
-    refutes: bool = True,
+    statement: Expression, region: Region, hints: Sequence[Hint] = (), *, refutes: bool = True
 ) -> Decision:
     """As `decide`. If a cap is reached, the result is a `Stopped`, whose `note` names it."""
     try:
-        return capped(decide, bare(statement), dict(domains), list(map(bare, assumptions)), hints, refutes=refutes)
+        return capped(
+            decide, bare(statement), Region(region.domains, tuple(map(bare, region.conditions))), hints, refutes=refutes
+        )
     except CapReachedError as error:
         return Stopped(note=str(error))

@@ -18,7 +18,7 @@ from bandit_bounds.evidence.hunting import hardest_instance
 from bandit_bounds.evidence.proofs import attempt_proof
 from bandit_bounds.evidence.search import worst_found, worst_of
 from bandit_bounds.evidence.simulation import cheaper_way, simulate
-from bandit_bounds.evidence.sweep import free_variables, sweep
+from bandit_bounds.evidence.sweep import sweep
 from bandit_bounds.formula.expression import Var, unwrapped
 from bandit_bounds.formula.quantity import quantity_of
 
@@ -63,7 +63,7 @@ def _proof(way: str, trial: Trial) -> Comparison:
     if any(name in trial.instance for name in trial.claim.variables):
         if is_searched:
             return _search(way, trial)
-        if not trial.is_closed_form and (missing := free_variables(trial)):
+        if not trial.is_closed_form and (missing := trial.region.domains):
             raise MissingParameterError(f"missing {next(iter(missing))}=…; give a whole point, or none for a proof")
         return sweep(trial)
     comparison, is_decided = attempt_proof(trial)
@@ -93,7 +93,7 @@ def _by_shape(trial: Trial, ways: list[str]) -> dict[str, str]:
             {"search": "adversaries"} if can_be_hunted(claim) else {}
         )
         return methods | ({"minimax": "minimax"} if minimax.applies_to(claim) else {})
-    is_swept = claim.search is None and claim.every is None and trial.is_precise and bool(free_variables(trial))
+    is_swept = claim.search is None and claim.every is None and trial.is_precise and bool(trial.region.domains)
     applies = {
         "proof": claim.argument is not None or (is_swept and trial.is_closed_form),
         "high-precision": is_swept,

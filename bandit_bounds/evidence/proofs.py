@@ -5,7 +5,7 @@ from __future__ import annotations
 import itertools
 import math
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from fractions import Fraction
 from typing import TYPE_CHECKING, Any
 
@@ -16,14 +16,13 @@ from bandit_bounds.core.errors import InputError
 from bandit_bounds.core.settings import split_settings
 from bandit_bounds.core.verdict import Comparison, Evidence, Relation, Verdict, judge
 from bandit_bounds.evidence.prover.formulas import bare
-from bandit_bounds.evidence.prover.steps import on_region, region_text, under
+from bandit_bounds.evidence.prover.steps import on_region, under
 from bandit_bounds.evidence.sweep import sweep, tightest
 from bandit_bounds.formula.domain import Domain
 from bandit_bounds.formula.expression import (
     Expression,
     Var,
     as_expression,
-    conjuncts,
     node,
     plain,
     rewrite,
@@ -33,6 +32,7 @@ from bandit_bounds.formula.expression import (
 )
 from bandit_bounds.formula.instance import Instance, variables_in
 from bandit_bounds.formula.notation import to_text
+from bandit_bounds.formula.region import Region
 
 if TYPE_CHECKING:
     from bandit_bounds.evidence.prover.decision import Decision
@@ -54,27 +54,13 @@ def _in_balls(statement: Expression, instance: Instance) -> bool | None:
         return False if excess > 0 else statement.operator != "=" if excess < 0 else None
 
 
-@dataclass(frozen=True)
-class _Posed:
-    """A statement with the whole of its region, as the prover takes it."""
+def _closed(
+    statement: Expression, conditions: Sequence[Expression], variables: Mapping[str, Var]
+) -> tuple[Expression, Region, str] | None:
+    """The statement as a closed form, its region, and that in words. None if it is no closed form.
 
-    statement: Expression
-    domains: Mapping[str, Domain]
-    assumptions: Sequence[Expression]
-    defaults: Sequence[Expression]
-
-    @property
-    def region(self) -> str:
-        return region_text(self.domains, [*self.assumptions, *self.defaults])
-
-    def decided(self, hints: Sequence[Any]) -> Decision:
-        from bandit_bounds.evidence.capped import decide_capped
-
-        return decide_capped(self.statement, self.domains, self.assumptions, hints)
-
-
-def _posed(statement: Expression, conditions: Sequence[Expression], variables: Mapping[str, Var]) -> _Posed | None:
-    """A variable with a default is held to it. A condition that is no closed form is left out, and is not reported."""
+    A variable with a default is held to it. A condition that is no closed form is left out, and is not reported.
+    """
     defaults: dict[str, Expression] = {}
 
     def filled(part: Expression) -> Expression | None:
@@ -95,7 +81,15 @@ def _posed(statement: Expression, conditions: Sequence[Expression], variables: M
     assumptions = [tree for tree in map(closed, conditions) if tree is not None]
     names = set().union(*map(symbols_in, (whole, *assumptions)))
     domains = {name: v.domain for name, v in variables.items() if name in names and isinstance(v.domain, Domain)}
-    return _Posed(whole, domains, assumptions, [node("=", symbol(name), value) for name, value in defaults.items()])
+    region = Region(domains).given(*assumptions)
+    held = [to_text(node("=", symbol(name), value)) for name, value in defaults.items()]
+    return whole, region, ", ".join([*region.lines, *held])
+
+
+def _decided(statement: Expression, region: Region, hints: Sequence[Any]) -> Decision:
+    from bandit_bounds.evidence.capped import decide_capped
+
+    return decide_capped(statement, region, hints)
 
 
 def _cap_reached(decision: Decision) -> list[str]:
@@ -107,10 +101,11 @@ def _cap_reached(decision: Decision) -> list[str]:
 def _obligation_steps(obligation: Expression, hints: Sequence[Any], notes: list[str]) -> list[str]:
     """Its proof, or nothing. A cap that was reached goes into `notes`."""
     variables = variables_in([obligation])
-    if posed := _posed(obligation, (), variables):
-        steps = (decision := posed.decided(hints)).steps
+    if closed := _closed(obligation, (), variables):
+        statement, region, where = closed
+        steps = (decision := _decided(statement, region, hints)).steps
         notes += _cap_reached(decision)
-        return under(f"{on_region(obligation, posed.region)}:", steps) if steps else []
+        return under(f"{on_region(obligation, where)}:", steps) if steps else []
     # One with a quantity can be taken only point by point.
     domains = {name: variable.domain for name, variable in variables.items() if isinstance(variable.domain, Domain)}
     sizes = [domain.high - domain.low + 1 if domain.whole else math.inf for domain in domains.values()]
@@ -120,7 +115,7 @@ def _obligation_steps(obligation: Expression, hints: Sequence[Any], notes: list[
     blank = Instance(variables.values(), {})
     if not all(_in_balls(obligation, blank.replace(**dict(zip(domains, point, strict=True)))) for point in points):
         return []
-    return [f"{on_region(obligation, region_text(domains))}, in ball arithmetic."]
+    return [f"{on_region(obligation, str(Region(domains)))}, in ball arithmetic."]
 
 
 def _concluded(worst: Comparison, relation: Relation, notes: Sequence[str], **proof: Any) -> tuple[Comparison, bool]:
@@ -156,15 +151,17 @@ def _as_setting(value: Fraction) -> str:
     return text if Fraction(text) == value else str(value)
 
 
-def _by_machine(trial: Trial, posed: _Posed, hints: Sequence[Any], worst: Comparison) -> tuple[Comparison, bool]:
-    decision, relation = posed.decided(hints), trial.claim.relation
+def _by_machine(
+    trial: Trial, worst: Comparison, statement: Expression, region: Region, where: str
+) -> tuple[Comparison, bool]:
+    decision, relation = _decided(statement, region, (trial.claim.argument or Argument()).hints), trial.claim.relation
     if decision.is_proved:
-        notes = [f"Proved for {posed.region}."] if posed.region else []
+        notes = [f"Proved for {where}."] if where else []
         notes += [f"By convention, {convention}." for convention in decision.conventions]
         return _concluded(worst, relation, notes, proof=tuple(decision.steps))
     point = decision.undefined_at if decision.counterexample is None else decision.counterexample
     if point is None:
-        left = f"Left to prove: {decision.left_to_prove or to_text(posed.statement)}."
+        left = f"Left to prove: {decision.left_to_prove or to_text(statement)}."
         return _concluded(worst, relation, [left, *_cap_reached(decision)])
     settings = {name: _as_setting(value) for name, value in point.items()}
     try:
@@ -189,10 +186,9 @@ def attempt_proof(trial: Trial) -> tuple[Comparison, bool]:
         is_certified = verdict is Verdict.VIOLATED and trial.is_precise
         is_certified = is_certified and _in_balls(trial.statement, trial.typed(worst.where).instance) is False
         return replace(worst, evidence=Evidence.INTERVAL if is_certified else Evidence.EXACT), True
-    conditions = [c for h in trial.hypotheses if h.condition is not None for c in conjuncts(trial.changed(h.condition))]
-    posed = _posed(trial.statement, conditions, trial.instance.variables)
-    if argument.hand_steps and ((by_hand := _by_hand(trial, argument, worst))[1] or posed is None):
+    closed = _closed(trial.statement, trial.conditions, trial.instance.variables)
+    if argument.hand_steps and ((by_hand := _by_hand(trial, argument, worst))[1] or closed is None):
         return by_hand
-    if posed is None:
+    if closed is None:
         return _concluded(worst, relation, ["The statement is no closed form, and has no steps by hand."])
-    return _by_machine(trial, posed, argument.hints, worst)
+    return _by_machine(trial, worst, *closed)

@@ -14,7 +14,6 @@ from bandit_bounds.core.errors import InputError, NumericalError
 from bandit_bounds.core.sampler import Floats
 from bandit_bounds.core.verdict import ROUNDING, Comparison, Relation
 from bandit_bounds.evidence.comparing import as_sampled, compare_at_point
-from bandit_bounds.formula.expression import conjuncts
 from bandit_bounds.formula.quantity import Computed
 
 CLEAR_EXCESS = 1e-4
@@ -85,8 +84,7 @@ def _badness(trial: Trial, point: Point | None, *, way: str, floor: float = 0.0,
         trivial = scope(trial.changed(trial.claim.trivial))
         shows_little = shows_little | (sign * right > sign * trivial - 1e-3 * abs(trivial))
     scores = 1 + excess - 4 * (shows_little & (excess < CLEAR_EXCESS))
-    conditions = (c for h in trial.hypotheses if h.condition is not None for c in conjuncts(trial.changed(h.condition)))
-    for condition in filter(is_closed_form, conditions):
+    for condition in filter(is_closed_form, trial.conditions):
         scores = np.where(scope(condition), scores, -np.inf)
     return scores
 

@@ -17,39 +17,12 @@ from bandit_bounds.core.errors import InputError, TooLargeError
 from bandit_bounds.core.verdict import Comparison, Relation, Verdict, judge
 from bandit_bounds.evidence.comparing import DIGITS, as_sampled, compare_at_point
 from bandit_bounds.formula.domain import LARGEST_WHOLE, Domain
-from bandit_bounds.formula.expression import Var, conjuncts, symbols_in, unwrapped
-from bandit_bounds.formula.instance import variables_in
 
 SWEEP_POINTS = 200
 MOST_CORNERS = 600
 NEAREST = -40
 """The power of ten by which a corner stays inside an open end."""
 _DECIMALS = Context(prec=100)
-_MIRRORED = {"≤": "≥", "<": ">", "≥": "≤", ">": "<"}
-
-
-def free_variables(trial: Trial) -> dict[str, Domain]:
-    """The numbers that are neither typed nor defaulted, each narrowed by the hypotheses that hold it to a number."""
-    instance = trial.instance
-    conditions = [c for h in trial.hypotheses if h.condition is not None for c in conjuncts(trial.changed(h.condition))]
-    used = variables_in([instance.variables[name] for name in sorted(symbols_in(trial.statement))])
-    free = {
-        name: variable.domain
-        for name, variable in instance.variables.items()
-        if name in used and name not in instance and variable.default is None
-        if isinstance(variable.domain, Domain) and variable.domain.entries is None
-    }
-    for condition in conditions:
-        if condition.operator in _MIRRORED:
-            sides = [unwrapped(side) for side in condition.operands]
-            for (x, end), sign in ((sides, condition.operator), (sides[::-1], _MIRRORED[condition.operator])):
-                if isinstance(x, Var) and x.name in free and end.operator == "number":
-                    domain, value = free[x.name], end.operands[0]
-                    if sign in "≤<" and value <= domain.high:
-                        free[x.name] = replace(domain, high=value, is_high_open=sign == "<" or value not in domain)
-                    if sign in "≥>" and value >= domain.low:
-                        free[x.name] = replace(domain, low=value, is_low_open=sign == ">" or value not in domain)
-    return free
 
 
 def _decimal(value: Fraction | float) -> Decimal:
@@ -142,6 +115,6 @@ def tightest(trial: Trial, points: Iterable[Mapping[str, str]]) -> Comparison:
 
 def sweep(trial: Trial) -> Comparison:
     """Sweeps the variables that were not typed."""
-    if not (free := free_variables(trial)):
+    if not (free := trial.region.domains):
         return compare_at_point(trial)
     return as_sampled(tightest(trial, _points(free, trial.instance.generator("sweep"))), trial.claim.relation)

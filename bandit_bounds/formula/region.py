@@ -73,6 +73,14 @@ class Region:
         return replace(self, domains={other: domain for other, domain in self.domains.items() if other != name})
 
     @property
+    def has_empty_range(self) -> bool:
+        return any(domain.is_empty for domain in self.domains.values())
+
+    @property
+    def has_undefined_end(self) -> bool:
+        return any(end.outer is None for condition in self.conditions for end in _ends(condition))
+
+    @property
     def lines(self) -> list[str]:
         """Each range, with its ends in full, and then the other conditions."""
         ranges, others = [], list(self.conditions)
@@ -80,7 +88,7 @@ class Region:
             ends = {True: as_expression(domain.low), False: as_expression(domain.high)}
             for condition in self.conditions:
                 for end in _ends(condition):  # An end such as π is shown in place of its rounding.
-                    if end.name == name and ends[end.is_low] == as_expression(end.outer):
+                    if end.name == name and end.outer is not None and ends[end.is_low] == as_expression(end.outer):
                         ends[end.is_low], others = end.tree, [other for other in others if other is not condition]
             low, high = (to_text(end).replace("-inf", "−∞") for end in ends.values())
             opening, closing = domain.brackets

@@ -4,7 +4,7 @@ import textwrap
 from collections.abc import Iterator
 from fractions import Fraction
 
-from bandit_bounds.auditing.audit import Audit, Status, Table
+from bandit_bounds.auditing.audit import Audit, AuditStatus, Table
 from bandit_bounds.auditing.blame import Blame, Trying
 from bandit_bounds.core.verdict import Evidence, Verdict
 from bandit_bounds.report import wording
@@ -13,10 +13,10 @@ from bandit_bounds.report.wording import number
 from bandit_bounds.running.witnesses import command_to_replay
 
 MEANINGS = {
-    Status.REFUTED: "an instance breaks this bound.",
-    Status.SUPPORTED: "the proof's steps, if granted, are proved to add up to no more than this bound.",
-    Status.SCANNED: "the proof's steps give this bound at every point scanned. That is a search, and no proof.",
-    Status.UNSUPPORTED: "this bound is not shown false, and the proof does not give it.",
+    AuditStatus.REFUTED: "an instance breaks this bound.",
+    AuditStatus.SUPPORTED: "the proof's steps, if granted, are proved to add up to no more than this bound.",
+    AuditStatus.SCANNED: "the proof's steps give this bound at every point scanned. That is a search, and no proof.",
+    AuditStatus.UNSUPPORTED: "this bound is not shown false, and the proof does not give it.",
 }
 
 
@@ -91,7 +91,7 @@ def blame_sentences(blame: Blame | None) -> list[str]:
 
 def _is_proved(audit: Audit) -> bool:
     hardest = audit.hardest
-    return audit.status is Status.SUPPORTED and hardest is not None and hardest.evidence is Evidence.INTERVAL
+    return audit.status is AuditStatus.SUPPORTED and hardest is not None and hardest.evidence is Evidence.INTERVAL
 
 
 def meaning(audit: Audit) -> str:
@@ -125,7 +125,7 @@ def _print_audit(audit: Audit) -> None:
         print(f"{'saved':>12}  {command_to_replay(audit.witness_file, audit.witness)}\n")
     if audit.ledger:
         _print_ledger(audit.ledger)
-        if audit.status is Status.UNSUPPORTED:
+        if audit.status is AuditStatus.UNSUPPORTED:
             _say(*blame_sentences(audit.blame))
     for table in audit.other_ledgers if not audit.witness else ():
         _print_ledger(table)

@@ -25,14 +25,14 @@ from bandit_bounds.reading.where import pose
         (r"t \in \{1, 2, \dots, T\},\quad T \in \mathbb N", "whole t in [1, ∞); whole T in (0, ∞); t ≤ T"),
         (["x in [0, 2]", "x > 0", "x <= 1", "x < 3"], "x in (0, 1]"),
         (["KT >= 4", "K, T >= 1"], "K in [1, ∞); T in [1, ∞); K T ≥ 4"),
-        (["a, t > 0", "eta > 0", "rate < 1"], "a in (0, ∞); t in (0, ∞); eta in (0, ∞); rate in (−∞, 1)"),
-        (["x^2 >= 1", "Δ_i = 1/2"], "Delta_i in [1/2, 1/2]; x in (−∞, ∞); x^2 ≥ 1"),
+        (["a, t > 0", "eta > 0", "rate < 1"], "a in (0, ∞); t in (0, ∞); η in (0, ∞); rate in (−∞, 1)"),
+        (["x^2 >= 1", "Δ_i = 1/2"], "Δ_i in [1/2, 1/2]; x in (−∞, ∞); x^2 ≥ 1"),
         (["x_1 > 0", "x1 < 1"], "x_1 in (0, 1)"),
         ("e in [0, 1]", "e in [0, 1]"),
     ],
 )
 def test_a_region_is_read_as_papers_write_it(where, region):
-    assert "; ".join(pose("1 <= 2", where).region) == region
+    assert "; ".join(pose("1 <= 2", where).region.lines) == region
 
 
 def test_a_sum_asks_for_whole_ends():
@@ -51,4 +51,4 @@ def test_any_text_gives_a_region_or_a_message(where):
     except InputError as refusal:
         assert str(refusal)  # noqa: PT017
     else:
-        assert len(posed.region) >= len(posed.domains)
+        assert len(posed.region.lines) >= len(posed.region.domains)

@@ -10,16 +10,17 @@ import pytest
 
 from bandit_bounds.evidence.prover import decision, search, tactics
 from bandit_bounds.evidence.prover.axioms import AXIOMS
+from bandit_bounds.evidence.prover.context import Workspace
 from bandit_bounds.evidence.prover.formulas import ONE, NotShownError
 from bandit_bounds.evidence.prover.hints import Lemma, Telescope
 from bandit_bounds.evidence.prover.limits import Limit
 from bandit_bounds.evidence.prover.ranges import enclose
-from bandit_bounds.evidence.prover.region import Workspace
 from bandit_bounds.formula.arithmetic import Sum, exp, kl, log, maximum, minimum, quotient, sqrt, with_limit
 from bandit_bounds.formula.domain import Domain, integer, interval
 from bandit_bounds.formula.evaluation import evaluate
 from bandit_bounds.formula.expression import PI, Var, as_expression, equals, node, symbol
 from bandit_bounds.formula.notation import to_text
+from bandit_bounds.formula.region import Region
 
 x, y, n, m, t = map(symbol, "xynmt")
 REAL, POSITIVE, UNIT, FROM_ZERO = "(-inf, inf)", "(0, inf)", "[0, 1]", "[0, inf)"
@@ -29,7 +30,7 @@ ROOTS = Sum(1 / sqrt(maximum(1, t)), t, 0, n - 1)
 
 def decided(statement, where, **options):
     domains = {name: interval(d) if isinstance(d, str) else d for name, d in where.items() if name in "xynm"}
-    return decision.decide(statement, domains, where.get("given", ()), where.get("hints", ()), **options)
+    return decision.decide(statement, Region(domains).given(*where.get("given", ())), where.get("hints", ()), **options)
 
 
 def each(cases):

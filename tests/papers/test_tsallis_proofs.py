@@ -10,6 +10,7 @@ from bandit_bounds import InputError, check
 from bandit_bounds.claims import case
 from bandit_bounds.evidence.prover import decision
 from bandit_bounds.formula.expression import conjuncts
+from bandit_bounds.formula.region import Region
 from bandit_bounds.papers.tsallis import scalars
 from bandit_bounds.running.execute import execute
 
@@ -35,7 +36,7 @@ def test_a_false_left_side_is_not_proved_even_with_the_hints(name, monkeypatch):
     domains = {name: variable.domain for name, variable in claim.variables.items()}
     conditions = [c for h in claim.hypotheses if h.condition is not None for c in conjuncts(h.condition)]
     assert not decision.decide(
-        factor * left <= right, domains, conditions, claim.argument.hints, refutes=False
+        factor * left <= right, Region(domains).given(*conditions), claim.argument.hints, refutes=False
     ).is_proved
 
 

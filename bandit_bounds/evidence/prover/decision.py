@@ -3,22 +3,22 @@
 import contextlib
 import functools
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from bandit_bounds.evidence.prover.boxes import cover
-from bandit_bounds.evidence.prover.conventions import rational
+from bandit_bounds.evidence.prover.context import OutOfWorkError, Workspace, tidied
 from bandit_bounds.evidence.prover.formulas import bare, is_strict, slack
 from bandit_bounds.evidence.prover.hints import Hint
 from bandit_bounds.evidence.prover.points import Box, Point, is_bounded
 from bandit_bounds.evidence.prover.ranges import can_enclose
-from bandit_bounds.evidence.prover.region import OutOfWorkError, Workspace, narrowed, tidied
 from bandit_bounds.evidence.prover.search import Search
 from bandit_bounds.evidence.prover.statements import Prover
 from bandit_bounds.evidence.prover.steps import by_boxes, said
 from bandit_bounds.evidence.prover.terms import MOST_BITS
 from bandit_bounds.formula.domain import Domain
-from bandit_bounds.formula.expression import Expression, conjuncts
+from bandit_bounds.formula.expression import Expression
+from bandit_bounds.formula.region import Region
 
 FIRST_WORK, MOST_WORK = 2_500_000, 10_000_000
 """For the tactics, before the long search for a counterexample and in all, in z3's steps: several seconds."""
@@ -48,38 +48,18 @@ class Decision:
         return bool(self.steps)
 
 
-def _narrowed(domains: Mapping[str, Domain], assumptions: Sequence[Expression]) -> dict[str, Domain]:
-    """By the assumptions that hold one variable to a number."""
-    narrow = {name: tidied(domain) for name, domain in domains.items()}
-    for assumption in (part for whole in assumptions for part in conjuncts(whole)):
-        if assumption.operator in ("≤", "<", "≥", ">"):
-            small, large = assumption.operands[:: 1 if assumption.operator in "≤<" else -1]
-            for x, end, is_low in ((small, rational(large), False), (large, rational(small), True)):
-                if x.operator == "symbol" and end is not None:
-                    name = x.operands[0]
-                    narrow[name] = narrowed(narrow[name], end, is_low=is_low, is_open=is_strict(assumption))
-    return narrow
-
-
 def _has_long_end(domain: Domain) -> bool:
     ends = (end for end in (domain.low, domain.high) if abs(end) != math.inf)
     return any(part.bit_length() > MOST_BITS for end in ends for part in end.as_integer_ratio())
 
 
-def decide(
-    statement: Expression,
-    domains: Mapping[str, Domain],
-    assumptions: Sequence[Expression] = (),
-    hints: Sequence[Hint] = (),
-    *,
-    refutes: bool = True,
-) -> Decision:
-    """Whether the statement is defined and true wherever the variables are in their domains and the assumptions hold.
+def decide(statement: Expression, region: Region, hints: Sequence[Hint] = (), *, refutes: bool = True) -> Decision:
+    """Whether the statement is defined and true on the whole region.
 
     Without `refutes`, no point is tried, either for a counterexample or to rule out a subgoal.
     """
-    statement, assumptions = bare(statement), [bare(assumption) for assumption in assumptions]
-    domains = _narrowed(domains, assumptions)
+    statement, assumptions = bare(statement), [bare(assumption) for assumption in region.conditions]
+    domains = {name: tidied(domain) for name, domain in region.domains.items()}
     search = Search(statement, domains, assumptions)
     if refutes and (point := search.among_samples()) is not None:
         return Decision(counterexample=point)

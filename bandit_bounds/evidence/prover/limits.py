@@ -3,9 +3,9 @@
 from fractions import Fraction
 from typing import NamedTuple
 
+from bandit_bounds.evidence.prover.context import Context
 from bandit_bounds.evidence.prover.conventions import rational
 from bandit_bounds.evidence.prover.formulas import ONE, ZERO, NotShownError, Signs
-from bandit_bounds.evidence.prover.region import Region
 from bandit_bounds.formula.expression import Expression, as_expression, node, symbols_in
 
 
@@ -26,7 +26,7 @@ class Limit:
     It is for a formula that is defined all the way there, and raises NotShownError where leading terms do not tell.
     """
 
-    def __init__(self, name: str, way: int, others: Region) -> None:
+    def __init__(self, name: str, way: int, others: Context) -> None:
         self.name, self.way, self.others = name, way, others
 
     def __call__(self, tree: Expression) -> Expression:

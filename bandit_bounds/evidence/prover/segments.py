@@ -2,13 +2,13 @@
 
 import math
 
+from bandit_bounds.evidence.prover.context import Context
 from bandit_bounds.evidence.prover.formulas import fresh, membership
-from bandit_bounds.evidence.prover.region import Region
 from bandit_bounds.formula.domain import Domain
 from bandit_bounds.formula.expression import Expression, node, symbol, symbols_in
 
 
-def swept(side: Region, name: str, anchor: Expression, way: int, *, is_open: bool) -> Region:
+def swept(side: Context, name: str, anchor: Expression, way: int, *, is_open: bool) -> Context:
     """A region that holds every such segment, with or without its ends. `way` is 1 above the anchor and −1 below it.
 
     The variable takes all real values on the way, and a condition on it is kept only if it is shown to hold there.
@@ -30,7 +30,7 @@ def swept(side: Region, name: str, anchor: Expression, way: int, *, is_open: boo
     return side.workspace.region({**side.domains, name: far}, [*others, *kept])
 
 
-def line(region: Region, name: str, domain: Domain | None) -> Region:
+def line(region: Context, name: str, domain: Domain | None) -> Context:
     """The variable ranges over the domain, or is left out, and the conditions on it are dropped."""
     domains = {other: own for other, own in {**region.domains, name: domain}.items() if own is not None}
     return region.workspace.region(domains, (c for c in region.conditions if name not in symbols_in(c)))

@@ -4,6 +4,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import replace
 
+from bandit_bounds.evidence.prover.context import Context
 from bandit_bounds.evidence.prover.conventions import SplitError
 from bandit_bounds.evidence.prover.formulas import (
     ROUNDINGS,
@@ -17,8 +18,7 @@ from bandit_bounds.evidence.prover.formulas import (
     slack,
 )
 from bandit_bounds.evidence.prover.hints import Hint, Lemma
-from bandit_bounds.evidence.prover.region import Region
-from bandit_bounds.evidence.prover.steps import NO_POINT, Steps, on_region, region_text, said, under
+from bandit_bounds.evidence.prover.steps import NO_POINT, Steps, on_region, said, under
 from bandit_bounds.evidence.prover.sums import by_telescoping, open_sum
 from bandit_bounds.evidence.prover.tactics import Goal, Tactics
 from bandit_bounds.formula.domain import Domain
@@ -33,6 +33,7 @@ from bandit_bounds.formula.expression import (
     walk,
 )
 from bandit_bounds.formula.instance import variables_in
+from bandit_bounds.formula.region import Region
 
 MOST_DERIVATIVES = 4
 FIRST_WHOLE_NUMBERS = 2
@@ -47,7 +48,7 @@ class Prover:
         self._facts: list[Expression] = []
         self._whole: set[str] = set()
 
-    def prove(self, statement: Expression, region: Region) -> Steps | None:
+    def prove(self, statement: Expression, region: Context) -> Steps | None:
         steps: Steps = []
         facts: list[Expression] = []
         for lemma in (hint for hint in self.hints if isinstance(hint, Lemma)):
@@ -57,7 +58,7 @@ class Prover:
         own = self._establish(statement, region)
         return own and steps + own
 
-    def _lemma(self, lemma: Lemma, region: Region) -> tuple[Steps, Expression] | None:
+    def _lemma(self, lemma: Lemma, region: Context) -> tuple[Steps, Expression] | None:
         """Its proof, and what it says in the statement's variables."""
         variables = variables_in([lemma.statement, *lemma.assuming])
         domains = {name: own.domain for name, own in variables.items() if isinstance(own.domain, Domain)}
@@ -77,10 +78,10 @@ class Prover:
         for guard in reversed(guards):
             fact = negation(guard) | fact
         used = ", ".join(f"{said(symbol(name))} = {said(values[name])}" for name in domains if name in lemma.at)
-        heading = f"A lemma{f', used at {used}' if used else ''}. For {region_text(domains, assuming)}, "
+        heading = f"A lemma{f', used at {used}' if used else ''}. For {Region(domains, tuple(assuming))}, "
         return under(f"{heading}{said(statement)}:", steps), substitute(fact, {symbol(n): v for n, v in values.items()})
 
-    def _establish(self, statement: Expression, region: Region) -> Steps | None:
+    def _establish(self, statement: Expression, region: Context) -> Steps | None:
         region.workspace.spend(1000)
         if region.is_empty:
             return [NO_POINT]
@@ -91,7 +92,7 @@ class Prover:
                 return self._each([(f"{said(part)}:", part, region) for part in (first, second)])
             case "=", sides:
                 return self._establish(node("≤", *sides) & node("≥", *sides), region)
-        self.left_to_prove = on_region(statement, region_text(region.domains, region.conditions))
+        self.left_to_prove = on_region(statement, str(region.region))
         if (series := open_sum(statement)) is not None:
             return by_telescoping(statement, series, region, self.hints, self._establish)
         reading = region.reading()
@@ -112,7 +113,7 @@ class Prover:
             self.conventions |= dict.fromkeys(reading.conventions)
         return steps or self._by_whole_numbers(statement, region)
 
-    def _by_naming(self, relation: Expression, region: Region, rounding: Expression) -> Steps | None:
+    def _by_naming(self, relation: Expression, region: Context, rounding: Expression) -> Steps | None:
         """A ceiling or a floor, whose operand is defined, becomes a whole variable that is within 1 of it."""
         x, n = rounding.operands[0], symbol(name := fresh("n", region.domains))
         if is_whole(x, region.domains):
@@ -124,7 +125,7 @@ class Prover:
         steps = self._establish(substitute(relation, {rounding: n}), named)
         return steps and under(f"With the whole number {said(n)} = {said(rounding)}, so that {said(near)}:", steps)
 
-    def _continuous(self, relation: Expression, region: Region) -> Steps | None:
+    def _continuous(self, relation: Expression, region: Context) -> Steps | None:
         goal = Goal(slack(relation), region, is_strict(relation))
         names = {name for name, domain in region.domains.items() if domain.whole or name not in self._whole}
         facts = [fact for fact in self._facts if symbols_in(fact) <= names]
@@ -136,7 +137,7 @@ class Prover:
                 return under("With the lemmas:", steps)
         return None
 
-    def _each(self, cases: Sequence[tuple[str, Expression, Region]]) -> Steps | None:
+    def _each(self, cases: Sequence[tuple[str, Expression, Context]]) -> Steps | None:
         steps = []
         for heading, statement, region in cases:
             if not region.is_empty:
@@ -146,11 +147,11 @@ class Prover:
         return steps or [NO_POINT]
 
     def _face(
-        self, statement: Expression, region: Region, name: str, value: Expression
-    ) -> tuple[str, Expression, Region]:
+        self, statement: Expression, region: Context, name: str, value: Expression
+    ) -> tuple[str, Expression, Context]:
         return f"At {said(symbol(name))} = {said(value)}:", statement.at(**{name: value}), region.at(name, value)
 
-    def _by_faces(self, statement: Expression, region: Region, tree: Expression) -> Steps | None:
+    def _by_faces(self, statement: Expression, region: Context, tree: Expression) -> Steps | None:
         signs, zeros = region.signs(term := region.term(tree)), region.zeros(term)
         conditions = [tree < 0] * (-1 in signs) + [tree > 0] * (1 in signs) + [equals(tree, 0)] * (zeros is None)
         if any(condition in region.conditions or region.given(condition) is region for condition in conditions):
@@ -158,16 +159,16 @@ class Prover:
         faces = [self._face(statement, region, name, value) for name, value in zeros or ()]
         return self._each(faces + [(f"Where {said(c)}:", statement, region.given(c)) for c in conditions])
 
-    def _once_defined(self, statement: Expression, region: Region, needs: Sequence[Expression]) -> Steps | None:
+    def _once_defined(self, statement: Expression, region: Context, needs: Sequence[Expression]) -> Steps | None:
         for need in needs:
             if need not in region.conditions and (steps := self._continuous(need, region)):
                 own = None if region.given(need) is region else self._establish(statement, region.given(need))
                 return own and under(f"First, {said(need)}:", steps) + own
         if needs:
-            self.left_to_prove = on_region(needs[0], region_text(region.domains, region.conditions))
+            self.left_to_prove = on_region(needs[0], str(region.region))
         return None
 
-    def _by_whole_numbers(self, statement: Expression, region: Region) -> Steps | None:
+    def _by_whole_numbers(self, statement: Expression, region: Context) -> Steps | None:
         """What fails between two small whole numbers may still hold at each."""
         for name in sorted(symbols_in(statement)):
             domain = region.domains[name]

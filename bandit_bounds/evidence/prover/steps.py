@@ -1,13 +1,11 @@
 """How the steps of a proof are written. Nothing here bears on whether it is one."""
 
-import math
 import operator
 from collections.abc import Callable, Mapping, Sequence
 from fractions import Fraction
 
 from bandit_bounds.evidence.prover.formulas import ONE, ZERO
-from bandit_bounds.formula.domain import Domain
-from bandit_bounds.formula.expression import Expression, as_expression, node, rewrite, symbol
+from bandit_bounds.formula.expression import Expression, as_expression, node, rewrite
 from bandit_bounds.formula.notation import to_text
 
 Steps = list[str]
@@ -56,18 +54,6 @@ def said(tree: Expression) -> str:
 
 def under(heading: str, steps: Sequence[str]) -> Steps:
     return [heading, *(f"  {step}" for step in steps)]
-
-
-def region_text(domains: Mapping[str, Domain], conditions: Sequence[Expression] = ()) -> str:
-    ranges = (f"{'whole ' * d.whole}{to_text(symbol(name))} in {_interval(d)}" for name, d in domains.items())
-    return ", ".join([*ranges, *map(to_text, conditions)])
-
-
-def _interval(domain: Domain) -> str:
-    """With its ends in full, since they say what was proved."""
-    is_low_closed, is_high_closed = (abs(end) != math.inf and end in domain for end in (domain.low, domain.high))
-    low, high = (to_text(as_expression(end)).replace("-inf", "−∞") for end in (domain.low, domain.high))
-    return f"{'[' if is_low_closed else '('}{low}, {high}{']' if is_high_closed else ')'}"
 
 
 def on_region(statement: Expression, region: str) -> str:

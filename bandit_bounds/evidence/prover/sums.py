@@ -3,10 +3,10 @@
 import itertools
 from collections.abc import Callable, Iterator, Sequence
 
+from bandit_bounds.evidence.prover.context import Context
 from bandit_bounds.evidence.prover.conventions import MOST_TERMS, rational
 from bandit_bounds.evidence.prover.formulas import bare, fresh, is_whole, slack, term_at, total
 from bandit_bounds.evidence.prover.hints import Hint, Telescope
-from bandit_bounds.evidence.prover.region import Region
 from bandit_bounds.evidence.prover.steps import Steps, said, under
 from bandit_bounds.formula.domain import Domain
 from bandit_bounds.formula.expression import (
@@ -21,7 +21,7 @@ from bandit_bounds.formula.expression import (
 )
 
 MOST_PEELED = 3
-Establish = Callable[[Expression, Region], Steps | None]
+Establish = Callable[[Expression, Context], Steps | None]
 
 
 def open_sum(tree: Expression) -> Expression | None:
@@ -56,7 +56,7 @@ def _proposals(statement: Expression, series: Expression, t: Expression, hints: 
 
 
 def by_telescoping(
-    statement: Expression, series: Expression, region: Region, hints: Sequence[Hint], establish: Establish
+    statement: Expression, series: Expression, region: Context, hints: Sequence[Hint], establish: Establish
 ) -> Steps | None:
     """The first few terms may be kept as they are. A sum whose last index is below its first is 0."""
     first, last = series.operands[2:]

@@ -7,12 +7,12 @@ from dataclasses import dataclass, replace
 
 from bandit_bounds.evidence.prover.axioms import AXIOMS, LEVELS
 from bandit_bounds.evidence.prover.boxes import cover
+from bandit_bounds.evidence.prover.context import COST_OF_NODE, Context, at_least_zero
 from bandit_bounds.evidence.prover.equations import solutions
 from bandit_bounds.evidence.prover.formulas import ALLOWED, ONE, ZERO, NotShownError, minus
 from bandit_bounds.evidence.prover.limits import Limit
 from bandit_bounds.evidence.prover.points import is_bounded
 from bandit_bounds.evidence.prover.ranges import KINKS, derivative, has_kink
-from bandit_bounds.evidence.prover.region import COST_OF_NODE, Region, at_least_zero
 from bandit_bounds.evidence.prover.segments import line, swept
 from bandit_bounds.evidence.prover.solver import compared
 from bandit_bounds.evidence.prover.steps import NO_POINT, Steps, by_boxes, said, under
@@ -46,7 +46,7 @@ class Goal:
     """That `tree` is defined, and positive or not negative, on all of the region."""
 
     tree: Expression
-    region: Region
+    region: Context
     is_strict: bool = False
 
     @property
@@ -200,7 +200,7 @@ class Tactics:
             ):
                 yield replace(goal, tree=region.atoms.written(core / (parts[0] * Term.of(min(signs)))))
 
-    def _anchors(self, region: Region, name: str, slope: Expression) -> list[Expression]:
+    def _anchors(self, region: Context, name: str, slope: Expression) -> list[Expression]:
         """Where the least value may be: on a side condition's edge, at an end, at a zero of the slope, at 0 or at 1."""
         domain = region.domains[name]
         edges = [minus(*condition.operands) for condition in region.conditions if condition.operator in RELATIONS]

@@ -1,4 +1,4 @@
-"""A set of points, and what can be seen on it at once: signs, normal forms, and a few samples.
+"""What the prover knows on a region: signs, normal forms, and a few samples.
 
 A condition that is not shown to be defined is left out. That only enlarges the region, so a proof stays a proof.
 """
@@ -8,8 +8,6 @@ from __future__ import annotations
 import itertools
 import math
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import replace
-from fractions import Fraction
 from functools import cached_property
 
 from bandit_bounds.evidence.prover.algebra import Algebra
@@ -32,6 +30,7 @@ from bandit_bounds.evidence.prover.solver import Fact, Solver, compared, joined
 from bandit_bounds.evidence.prover.terms import Atoms, Polynomial, Term, linear_in, places_in
 from bandit_bounds.formula.domain import Domain
 from bandit_bounds.formula.expression import Expression, node, symbol, symbols_in
+from bandit_bounds.formula.region import Region
 
 SAMPLES, DRAWS, REACH = 30, 120, 3
 COST_OF_SAMPLING = 100
@@ -52,7 +51,7 @@ class Workspace:
         self.interlude: tuple[int, Callable[[], None]] | None = None
         """What to do, once, when that much has been spent."""
         self._spent = 0
-        self._regions: dict[tuple[tuple[str, Domain], ...], Region] = {}
+        self._regions: dict[tuple[tuple[str, Domain], ...], Context] = {}
 
     def spend(self, work: int) -> None:
         self._spent += work
@@ -62,9 +61,9 @@ class Workspace:
         if self._spent + self.solver.work > self.budget:
             raise OutOfWorkError
 
-    def region(self, domains: Mapping[str, Domain], conditions: Iterable[Expression] = ()) -> Region:
+    def region(self, domains: Mapping[str, Domain], conditions: Iterable[Expression] = ()) -> Context:
         if (key := tuple(domains.items())) not in self._regions:
-            self._regions[key] = Region(self, {name: tidied(domain) for name, domain in key}, (), (), Atoms())
+            self._regions[key] = Context(self, {name: tidied(domain) for name, domain in key}, (), (), Atoms())
         return self._regions[key].given(*conditions)
 
 
@@ -80,19 +79,7 @@ def tidied(domain: Domain) -> Domain:
     return Domain(low, high, whole=True)
 
 
-def _is_void(domain: Domain) -> bool:
-    return domain.low > domain.high or (domain.low == domain.high and domain.low not in domain)
-
-
-def narrowed(domain: Domain, end: Fraction, *, is_low: bool, is_open: bool) -> Domain:
-    if is_low and end >= domain.low:
-        domain = replace(domain, low=end, is_low_open=is_open or (end == domain.low and domain.is_low_open))
-    if not is_low and end <= domain.high:
-        domain = replace(domain, high=end, is_high_open=is_open or (end == domain.high and domain.is_high_open))
-    return tidied(domain)
-
-
-class Region:
+class Context:
     def __init__(
         self,
         workspace: Workspace,
@@ -100,16 +87,17 @@ class Region:
         conditions: tuple[Expression, ...],
         facts: tuple[Fact, ...],
         atoms: Atoms,
-        wider: Region | None = None,
+        wider: Context | None = None,
     ) -> None:
         self.workspace, self.domains, self.conditions, self.atoms = workspace, domains, conditions, atoms
+        self.region = Region(domains, conditions)
         self._facts, self._wider = facts, wider
         self.term = Algebra(atoms, self.signs)
         self._signs: dict[str, Signs] = {}
         self._seen: dict[tuple[Expression, int], int | None] = {}
-        self._parts: dict[Expression, Region] = {}
+        self._parts: dict[Expression, Context] = {}
 
-    def given(self, *conditions: Expression) -> Region:
+    def given(self, *conditions: Expression) -> Context:
         region = self
         for condition in conditions:
             if condition not in region._parts:
@@ -120,7 +108,7 @@ class Region:
             region = region._parts[condition]
         return region
 
-    def _given(self, condition: Expression) -> Region:
+    def _given(self, condition: Expression) -> Context:
         if condition.operator == "and":
             return self.given(*condition.operands)
         if condition.operator in ("<", "≤", "≥", ">"):
@@ -128,9 +116,9 @@ class Region:
             if is_strict(condition) and is_whole(slack(condition), self.domains):
                 condition = slack(condition) >= 1
             if domains := self._with_bound(self.term(slack(condition)), is_open=is_strict(condition)):
-                return Region(self.workspace, domains, self.conditions, self._facts, self.atoms, self)
+                return Context(self.workspace, domains, self.conditions, self._facts, self.atoms, self)
         conditions, facts = (*self.conditions, condition), (*self._facts, self._fact(condition))
-        return Region(self.workspace, self.domains, conditions, facts, self.atoms, self)
+        return Context(self.workspace, self.domains, conditions, facts, self.atoms, self)
 
     def _with_bound(self, positive: Term, *, is_open: bool) -> dict[str, Domain] | None:
         """The domains, if the condition only holds one variable to a number."""
@@ -142,7 +130,8 @@ class Region:
         name, slope, rest = atom.tree.operands[0], line[0].value, line[1].value
         assert slope is not None
         assert rest is not None
-        return {**self.domains, name: narrowed(self.domains[name], -rest / slope, is_low=slope > 0, is_open=is_open)}
+        narrowed = self.domains[name].narrowed(-rest / slope, is_low=slope > 0, is_open=is_open)
+        return {**self.domains, name: tidied(narrowed)}
 
     def _fact(self, condition: Expression) -> Fact:
         if condition.operator in ("and", "or"):
@@ -153,13 +142,13 @@ class Region:
         signs = self.signs(Term(term.below)) - {0}
         return compared(term.above * (min(signs) if len(signs) == 1 else term.below), condition.operator)
 
-    def at(self, name: str, value: Expression) -> Region:
+    def at(self, name: str, value: Expression) -> Context:
         """The face on which the variable has that value, in the other variables."""
         conditions = [*membership(symbol(name), self.domains[name]), *self.conditions]
         others = {other: domain for other, domain in self.domains.items() if other != name}
         return self.workspace.region(others, (condition.at(**{name: value}) for condition in conditions))
 
-    def with_variable(self, name: str, domain: Domain) -> Region:
+    def with_variable(self, name: str, domain: Domain) -> Context:
         return self.workspace.region({**self.domains, name: domain}, self.conditions)
 
     def reading(self) -> Reading:
@@ -177,13 +166,13 @@ class Region:
 
     @cached_property
     def is_empty(self) -> bool:
-        if any(map(_is_void, self.domains.values())):
+        if self.region.has_empty_range:
             return True
         return bool(self._facts) and (self.refutes() or self.refutes(level=1))
 
     @cached_property
     def samples(self) -> list[Box]:
-        if not self.workspace.samples or any(map(_is_void, self.domains.values())):
+        if not self.workspace.samples or self.region.has_empty_range:
             return []
         if self._wider:
             added = self.conditions[len(self._wider.conditions) :]
