@@ -7,6 +7,8 @@ is installed, and reading the catalogue should not wait for the rest.
 import importlib
 from typing import TYPE_CHECKING, Any
 
+from bandit_bounds.core.shown import Shown
+
 if TYPE_CHECKING:
     from bandit_bounds.api import assert_conforms, run
     from bandit_bounds.auditing.audit import audit
@@ -47,6 +49,15 @@ _MODULES = {
     "running.witnesses": ("replay",),
     "verifying.verify": ("verify",),
 }
+
+
+def _in_a_notebook(record: Shown) -> str:
+    from bandit_bounds.report.notebook import record_html
+
+    return record_html(record)
+
+
+Shown._repr_html_ = _in_a_notebook
 
 
 def __getattr__(name: str) -> Any:

@@ -4,8 +4,7 @@ import grimp
 
 
 def test_no_modules_import_each_other_in_a_circle():
-    """Imports inside functions count too, but for the one by which a record shows itself in a notebook."""
+    """Imports inside functions count too."""
     graph = grimp.build_graph("bandit_bounds", cache_dir=None)
-    graph.remove_import(importer="bandit_bounds.core.shown", imported="bandit_bounds.report.notebook")
     needs = {module: graph.find_modules_directly_imported_by(module) for module in graph.modules}
     assert len(list(TopologicalSorter(needs).static_order())) == len(needs) > 100

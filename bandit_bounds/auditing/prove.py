@@ -14,6 +14,7 @@ from bandit_bounds.core.verdict import Estimate, Evidence, Verdict
 from bandit_bounds.formula.clauses import variable_name
 from bandit_bounds.formula.expression import Expression, as_expression, node, symbols_in
 from bandit_bounds.formula.notation import to_text
+from bandit_bounds.formula.text import Text
 
 if TYPE_CHECKING:
     from bandit_bounds.evidence.prover.decision import Decision
@@ -103,7 +104,7 @@ def _record(posed: "Posed", decision: "Decision") -> Proof:
     from bandit_bounds.evidence.capped import Stopped
     from bandit_bounds.evidence.prover.points import exactly
 
-    notes, reading = list(posed.notes), to_text(posed.statement)
+    notes, reading = list(posed.notes), Text(posed.statement)
     record = Proof(
         Verdict.INCONCLUSIVE, None, reading, posed.region.lines, decision.boxes, variables=list(posed.region.domains)
     )

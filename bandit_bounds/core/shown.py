@@ -1,9 +1,9 @@
 """Lets a record show itself in a notebook."""
 
+from collections.abc import Callable
+from typing import ClassVar
+
 
 class Shown:
-    def _repr_html_(self) -> str:
-        # A notebook asks the record itself, so this is the one import that points up.
-        from bandit_bounds.report.notebook import record_html
-
-        return record_html(self)
+    _repr_html_: ClassVar[Callable[["Shown"], str]]
+    """A notebook asks the record itself, but its writer is in a higher layer. The package's `__init__` sets this."""

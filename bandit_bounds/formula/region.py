@@ -12,6 +12,7 @@ from bandit_bounds.formula.evaluation import Scope
 from bandit_bounds.formula.expression import Expression, as_expression, conjuncts, symbol, unwrapped, walk
 from bandit_bounds.formula.notation import to_text
 from bandit_bounds.formula.series import rational
+from bandit_bounds.formula.text import Text, joined
 
 BITS = 192
 LARGEST_EXPONENT = 80_000
@@ -90,10 +91,10 @@ class Region:
                 for end in _ends(condition):  # An end such as π is shown in place of its rounding.
                     if end.name == name and end.outer is not None and ends[end.is_low] == as_expression(end.outer):
                         ends[end.is_low], others = end.tree, [other for other in others if other is not condition]
-            low, high = (to_text(end).replace("-inf", "−∞") for end in ends.values())
+            low, high = ("−∞" if to_text(end) == "-inf" else end for end in ends.values())
             opening, closing = domain.brackets
-            ranges.append(f"{'whole ' * domain.whole}{to_text(symbol(name))} in {opening}{low}, {high}{closing}")
-        return [*ranges, *map(to_text, others)]
+            ranges.append(Text("whole " * domain.whole, symbol(name), " in ", opening, low, ", ", high, closing))
+        return [*ranges, *map(Text, others)]
 
     def __str__(self) -> str:
-        return ", ".join(self.lines)
+        return joined(", ", self.lines)

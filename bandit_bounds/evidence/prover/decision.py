@@ -14,7 +14,7 @@ from bandit_bounds.evidence.prover.points import Box, Point, is_bounded
 from bandit_bounds.evidence.prover.ranges import can_enclose
 from bandit_bounds.evidence.prover.search import Search
 from bandit_bounds.evidence.prover.statements import Prover
-from bandit_bounds.evidence.prover.steps import by_boxes, said
+from bandit_bounds.evidence.prover.steps import by_boxes
 from bandit_bounds.evidence.prover.terms import MOST_BITS
 from bandit_bounds.formula.domain import Domain
 from bandit_bounds.formula.expression import Expression
@@ -72,7 +72,7 @@ def decide(statement: Expression, region: Region, hints: Sequence[Hint] = (), *,
         covering = cover(
             -slack(statement), domains, assumptions, is_strict=is_strict(statement), budget=budget, refutes=refutes
         )
-        steps = by_boxes(said(statement), covering.boxes) if covering.is_proved else []
+        steps = by_boxes(statement, covering.boxes) if covering.is_proved else []
         return Decision(steps, (), covering.counterexample, boxes=covering.boxes, undecided=covering.undecided)
 
     if (boxed := covered(min(FIRST_NODES, MOST_NODES))).is_proved or boxed.counterexample is not None:

@@ -34,6 +34,7 @@ from bandit_bounds.formula.expression import (
 )
 from bandit_bounds.formula.instance import variables_in
 from bandit_bounds.formula.region import Region
+from bandit_bounds.formula.text import joined
 
 MOST_DERIVATIVES = 4
 FIRST_WHOLE_NUMBERS = 2
@@ -77,9 +78,10 @@ class Prover:
         fact = statement
         for guard in reversed(guards):
             fact = negation(guard) | fact
-        used = ", ".join(f"{said(symbol(name))} = {said(values[name])}" for name in domains if name in lemma.at)
-        heading = f"A lemma{f', used at {used}' if used else ''}. For {Region(domains, tuple(assuming))}, "
-        return under(f"{heading}{said(statement)}:", steps), substitute(fact, {symbol(n): v for n, v in values.items()})
+        used = joined(", ", (said("{} = {}", symbol(name), values[name]) for name in domains if name in lemma.at))
+        where = str(Region(domains, tuple(assuming)))
+        heading = said("A lemma{}. For {}, {}:", used and said(", used at {}", used), where, statement)
+        return under(heading, steps), substitute(fact, {symbol(n): v for n, v in values.items()})
 
     def _establish(self, statement: Expression, region: Context) -> Steps | None:
         region.workspace.spend(1000)
@@ -89,7 +91,7 @@ class Prover:
             case "or", (first, second):
                 return self._establish(second, region.given(negation(first))) or self._establish(first, region)
             case "and", (first, second):
-                return self._each([(f"{said(part)}:", part, region) for part in (first, second)])
+                return self._each([(said("{}:", part), part, region) for part in (first, second)])
             case "=", sides:
                 return self._establish(node("≤", *sides) & node("≥", *sides), region)
         self.left_to_prove = on_region(statement, str(region.region))
@@ -123,7 +125,7 @@ class Prover:
         conditions = [*(substitute(condition, {rounding: n}) for condition in region.conditions), near]
         named = region.workspace.region({**region.domains, name: Domain(low, whole=True)}, conditions)
         steps = self._establish(substitute(relation, {rounding: n}), named)
-        return steps and under(f"With the whole number {said(n)} = {said(rounding)}, so that {said(near)}:", steps)
+        return steps and under(said("With the whole number {} = {}, so that {}:", n, rounding, near), steps)
 
     def _continuous(self, relation: Expression, region: Context) -> Steps | None:
         goal = Goal(slack(relation), region, is_strict(relation))
@@ -149,7 +151,7 @@ class Prover:
     def _face(
         self, statement: Expression, region: Context, name: str, value: Expression
     ) -> tuple[str, Expression, Context]:
-        return f"At {said(symbol(name))} = {said(value)}:", statement.at(**{name: value}), region.at(name, value)
+        return said("At {} = {}:", symbol(name), value), statement.at(**{name: value}), region.at(name, value)
 
     def _by_faces(self, statement: Expression, region: Context, tree: Expression) -> Steps | None:
         signs, zeros = region.signs(term := region.term(tree)), region.zeros(term)
@@ -157,13 +159,13 @@ class Prover:
         if any(condition in region.conditions or region.given(condition) is region for condition in conditions):
             return None
         faces = [self._face(statement, region, name, value) for name, value in zeros or ()]
-        return self._each(faces + [(f"Where {said(c)}:", statement, region.given(c)) for c in conditions])
+        return self._each(faces + [(said("Where {}:", c), statement, region.given(c)) for c in conditions])
 
     def _once_defined(self, statement: Expression, region: Context, needs: Sequence[Expression]) -> Steps | None:
         for need in needs:
             if need not in region.conditions and (steps := self._continuous(need, region)):
                 own = None if region.given(need) is region else self._establish(statement, region.given(need))
-                return own and under(f"First, {said(need)}:", steps) + own
+                return own and under(said("First, {}:", need), steps) + own
         if needs:
             self.left_to_prove = on_region(needs[0], str(region.region))
         return None
@@ -175,5 +177,5 @@ class Prover:
             if domain.whole and -FIRST_WHOLE_NUMBERS <= domain.low < FIRST_WHOLE_NUMBERS:
                 rest = symbol(name) > domain.low
                 first = self._face(statement, region, name, as_expression(domain.low))
-                return self._each([first, (f"Where {said(rest)}:", statement, region.given(rest))])
+                return self._each([first, (said("Where {}:", rest), statement, region.given(rest))])
         return None

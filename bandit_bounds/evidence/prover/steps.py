@@ -1,12 +1,13 @@
 """How the steps of a proof are written. Nothing here bears on whether it is one."""
 
+import itertools
 import operator
 from collections.abc import Callable, Mapping, Sequence
 from fractions import Fraction
 
 from bandit_bounds.evidence.prover.formulas import ONE, ZERO
 from bandit_bounds.formula.expression import Expression, as_expression, node, rewrite
-from bandit_bounds.formula.notation import to_text
+from bandit_bounds.formula.text import Part, Text
 
 Steps = list[str]
 
@@ -47,18 +48,22 @@ def _neat(tree: Expression) -> Expression | None:
     return None
 
 
-def said(tree: Expression) -> str:
-    """Without the 0s and 1s that substituting and differentiating leave behind."""
-    return to_text(rewrite(tree, _neat))
+def said(sentence: str, *parts: Part) -> Text:
+    """A step, with a part in place of each {}: `said("At {} = {}:", x, value)`.
+
+    A formula loses the 0s and 1s that substituting and differentiating leave behind.
+    """
+    neat = [rewrite(part, _neat) if isinstance(part, Expression) else part for part in parts]
+    return Text(*itertools.chain(*zip(sentence.split("{}"), [*neat, ""], strict=True)))
 
 
 def under(heading: str, steps: Sequence[str]) -> Steps:
-    return [heading, *(f"  {step}" for step in steps)]
+    return [heading, *(Text("  ", step) for step in steps)]
 
 
 def on_region(statement: Expression, region: str) -> str:
-    return f"{to_text(statement)}, for {region}" if region else to_text(statement)
+    return Text(statement, ", for ", region) if region else Text(statement)
 
 
-def by_boxes(claimed: str, count: int) -> Steps:
-    return [f"{claimed}, by interval arithmetic on {'one box' if count == 1 else f'{count:,} boxes'}."]
+def by_boxes(claimed: Expression, count: int) -> Steps:
+    return [said("{}, by interval arithmetic on {}.", claimed, "one box" if count == 1 else f"{count:,} boxes")]

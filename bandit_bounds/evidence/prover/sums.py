@@ -78,13 +78,13 @@ def by_telescoping(
         inside = region.with_variable(index, Domain(whole=True)).given(t > before, t <= last)
         bounded = region.given(last >= before).with_variable(name, Domain()).given(node(relation, value, bound))
         cases = [
-            (f"For {said(t)} > {said(before)}, {said(step)}:", step, inside),
-            (f"So the sum {name} {relation} {said(bound)}:", substitute(statement, {series: value}), bounded),
+            (said("For {} > {}, {}:", t, before, step), step, inside),
+            (said("So the sum {} {} {}:", value, relation, bound), substitute(statement, {series: value}), bounded),
         ]
         for count in range(max(1, peeled)):
             condition = equals(last, _shifted(first, count - 1)) if count else last < first
             short = substitute(statement, {series: total(head[:count])})
-            cases.append((f"Where {said(condition)}:", short, region.given(condition)))
+            cases.append((said("Where {}:", condition), short, region.given(condition)))
         cases = [case for case in cases if not case[2].is_empty]
         if any(part.is_seen_to_fail(goal) for _, goal, part in cases):
             continue

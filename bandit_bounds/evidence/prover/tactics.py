@@ -53,9 +53,6 @@ class Goal:
     def relation(self) -> Expression:
         return at_least_zero(self.tree, strictly=self.is_strict)
 
-    def __str__(self) -> str:
-        return said(self.relation)
-
 
 class Tactics:
     """`depth` is how many derivatives may still be taken."""
@@ -86,7 +83,8 @@ class Tactics:
             if term.value == 0:
                 return ["The two sides are equal."]
             factored = replace(goal, tree=region.atoms.factored(term))
-            return [f"{min(str(factored), str(goal), key=len)}, by {_means(factored.tree, 1)}."]
+            shorter = min(said("{}", factored.relation), said("{}", goal.relation), key=len)
+            return [said("{}, by {}.", shorter, _means(factored.tree, 1))]
         core = self._core(goal, term)
         reduced = replace(goal, tree=region.atoms.written(core))
         if goal not in self._direct:
@@ -98,7 +96,7 @@ class Tactics:
         for logarithms in self._in_logarithms(reduced, core):
             if steps := self.show(logarithms, depth):
                 where = "" if logarithms.region is region else " where both sides are positive (it is plain elsewhere)"
-                return [f"Take logarithms{where}, which leaves {logarithms}.", *steps]
+                return [said("Take logarithms{}, which leaves {}.", where, logarithms.relation), *steps]
         if not depth:
             return None
         for form in dict.fromkeys((goal, *self._isolating(reduced, core), reduced)):
@@ -121,7 +119,7 @@ class Tactics:
     def _by_solver(self, goal: Goal, core: Term) -> Steps | None:
         opposite = compared(core.above, "≤" if goal.is_strict else "<")
         level = next((level for level in range(LEVELS) if goal.region.refutes(opposite, level=level)), None)
-        return None if level is None else [f"{goal}, by {_means(goal.tree, level)}."]
+        return None if level is None else [said("{}, by {}.", goal.relation, _means(goal.tree, level))]
 
     def _by_boxes(self, goal: Goal) -> Steps | None:
         region, names = goal.region, symbols_in(goal.tree)
@@ -132,7 +130,7 @@ class Tactics:
         refutes = region.workspace.samples
         covering = cover(-goal.tree, domains, conditions, is_strict=goal.is_strict, budget=BOX_NODES, refutes=refutes)
         region.workspace.spend(COST_OF_NODE * covering.nodes)
-        return by_boxes(str(goal), covering.boxes) if covering.is_proved else None
+        return by_boxes(goal.relation, covering.boxes) if covering.is_proved else None
 
     def _by_cases(self, cases: list[tuple[Expression, Goal]], depth: int) -> Steps | None:
         steps = []
@@ -140,7 +138,7 @@ class Tactics:
             if not (part := goal.region.given(condition)).is_empty:
                 if not (own := self.show(replace(goal, region=part), depth)):
                     return None
-                steps += under(f"Where {said(condition)}:", own)
+                steps += under(said("Where {}:", condition), own)
         return steps or None
 
     def _by_branches(self, goal: Goal, depth: int) -> Steps | None:
@@ -242,9 +240,9 @@ class Tactics:
             if (ends := self.show(end, depth - 1)) and (
                 falls := self.show(Goal(-slope if way > 0 else slope, ray, goal.is_strict), depth - 1)
             ):
-                toward = f"{said(symbol(name))} → {'∞' if way > 0 else '−∞'}"
+                toward = said("{} → {}", symbol(name), "∞" if way > 0 else "−∞")
                 steps = under("In the limit:", ends) + under("It falls, by its derivative:", falls)
-                return under(f"{goal}, since the left side falls to its limit as {toward}:", steps)
+                return under(said("{}, since the left side falls to its limit as {}:", goal.relation, toward), steps)
         return None
 
     def _by_concavity(self, goal: Goal, depth: int) -> Steps | None:
@@ -260,9 +258,9 @@ class Tactics:
                 inside.term(slope)
             except NotShownError:
                 continue
-            x, others = said(symbol(name)), line(region, name, None)
+            x, others = symbol(name), line(region, name, None)
             cases = [
-                (f"At {x} = {said(end)}:", Goal(goal.tree.at(**{name: end}), others, goal.is_strict))
+                (said("At {} = {}:", x, end), Goal(goal.tree.at(**{name: end}), others, goal.is_strict))
                 for end in map(as_expression, (domain.low, domain.high))
             ]
             steps: Steps = []
@@ -271,7 +269,8 @@ class Tactics:
                     break
                 steps += under(heading, own)
             else:
-                return under(f"{goal}, since the left side is least at an end of the range of {x}:", steps)
+                heading = said("{}, since the left side is least at an end of the range of {}:", goal.relation, x)
+                return under(heading, steps)
         return None
 
     def _from_anchor(self, goal: Goal, name: str, anchor: Expression, slope: Expression, depth: int) -> Steps | None:
@@ -290,7 +289,7 @@ class Tactics:
             if not (grows := self.show(growth, depth - 1)) or not (starts := self.show(start, depth)):
                 return None
             moves = "rises" if way > 0 else "falls"
-            steps += under(f"It grows as {said(x)} {moves} from {said(anchor)}, by its derivative:", grows)
-            at_anchor += under(f"At {said(x)} = {said(anchor)}:", starts) if starts != last else []
+            steps += under(said("It grows as {} {} from {}, by its derivative:", x, moves, anchor), grows)
+            at_anchor += under(said("At {} = {}:", x, anchor), starts) if starts != last else []
             last = starts
-        return under(f"{goal}, since the left side is least at {said(x)} = {said(anchor)}:", at_anchor + steps)
+        return under(said("{}, since the left side is least at {} = {}:", goal.relation, x, anchor), at_anchor + steps)
