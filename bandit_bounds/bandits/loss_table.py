@@ -10,6 +10,8 @@ from bandit_bounds.tables.table import Table, array_table, text_table
 from bandit_bounds.tables.words import LOSS, REWARD, mentioning, named
 
 MAX_MEGABYTES = 256
+FEW_ARMS = 10
+"""A table with more columns than this, and fewer rows than columns, may be transposed."""
 _MEANINGS = {None: "losses (for rewards, add values=rewards)", "rewards": "rewards (each loss is 1 − reward)"}
 
 
@@ -26,23 +28,24 @@ def _sign_of_rewards(table: Table, file_name: str) -> str | None:
     return None
 
 
-def _read(path: str, kind: str) -> Table:
-    content = read_bytes(path, MAX_MEGABYTES)
-    if content.startswith(NPY_MAGIC):
-        return array_table(content, kind)
-    text = decode(content)
-    del content
-    return text_table(text, kind)
-
-
 def read_loss_table(path: str, values: str | None = None, K: int | None = None) -> LossTable:
+    return loss_table_of(read_bytes(path, MAX_MEGABYTES), path, values, K)
+
+
+def loss_table_of(content: bytes, path: str, values: str | None, K: int | None) -> LossTable:
+    kind = "reward" if values == "rewards" else "loss"
     try:
-        table = _read(path, "reward" if values == "rewards" else "loss")
+        if content.startswith(NPY_MAGIC):
+            table = array_table(content, kind)
+        else:
+            text = decode(content)
+            del content  # A large file need not be held twice.
+            table = text_table(text, kind)
         losses = 1 - table.numbers if values == "rewards" else table.numbers
     except MemoryError:
         raise InputError("the table does not fit in the memory that is free; keep fewer rounds") from None
     n_rounds, n_arms = losses.shape
-    if n_arms > max(n_rounds, 10) and not (K or table.names):
+    if n_arms > max(n_rounds, FEW_ARMS) and not (K or table.names):
         other_way = f"or else add K={n_arms}" if n_arms <= MAX_COLUMNS else f"or keep {MAX_COLUMNS:,} arms at most"
         raise InputError(f"the table has more columns than rows; transpose it if its rows are the arms, {other_way}")
     if values is None and (sign := _sign_of_rewards(table, Path(path).name)):

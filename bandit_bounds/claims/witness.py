@@ -12,6 +12,12 @@ FORMAT = 3
 MAX_EMBEDDED_MEGABYTES = 8
 
 
+def embedded_files(witness: Mapping[str, Any]) -> dict[str, bytes]:
+    """The content of each file that it holds, by the setting's name."""
+    binary = {name: base64.b64decode(text, validate=True) for name, text in witness.get("binary_files", {}).items()}
+    return {name: text.encode(errors="replace") for name, text in witness["files"].items()} | binary
+
+
 def witness_of(trial: Trial, method: str, comparison: Comparison) -> Mapping[str, Any]:
     case = trial.case
     paths = {name: user_path(text) for name, text in case.settings.items() if trial.instance.is_file(name)}

@@ -75,7 +75,7 @@ def saved_witnesses(out: Path, known: Catalogue, claim_ids: set[str], notices: l
     tasks = []
     for path in sorted((out / witnesses.FOLDER).glob("*.json")):
         try:
-            witness = witnesses.read_witness(path)
+            witness = witnesses.read_witness(path, known.claim)
             if not is_statement(witness.document["claim"]):  # That one refutes nothing in the catalogue.
                 tasks.append(_witness_task(witness, known))
         except InputError as error:

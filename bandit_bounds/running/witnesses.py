@@ -1,28 +1,22 @@
 """Saves witnesses, and `replay`: reaches a verdict again from the file alone."""
 
-import base64
 import hashlib
 import json
 import re
 import tempfile
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
-from bandit_bounds.bandits.loss_table import MAX_MEGABYTES as MAX_TABLE_MEGABYTES
-from bandit_bounds.bandits.loss_table import read_loss_table
 from bandit_bounds.claims.case import Case
 from bandit_bounds.claims.claim import Claim
 from bandit_bounds.claims.result import Result
 from bandit_bounds.claims.trial import Mapper, prepare
-from bandit_bounds.claims.witness import FORMAT
+from bandit_bounds.claims.witness import FORMAT, embedded_files
 from bandit_bounds.core.errors import InputError
-from bandit_bounds.core.files import read_bytes, read_json, require_format, write_json
+from bandit_bounds.core.files import read_json, require_format, write_json
 from bandit_bounds.core.shell import command_line
-from bandit_bounds.core.table_files import npy_bytes
 from bandit_bounds.core.verdict import Verdict
 from bandit_bounds.evidence.methods import method_of
 from bandit_bounds.evidence.sampling import MAX_RUNS
@@ -30,8 +24,7 @@ from bandit_bounds.reading.statements import is_statement, runs_a_file
 from bandit_bounds.running.catalogue import Catalogue, ClaimFiles, find_claim
 from bandit_bounds.running.cores import threads
 from bandit_bounds.running.execute import execute
-from bandit_bounds.running.old_formulas import with_plain_formulas
-from bandit_bounds.running.old_tables import stored_numbers
+from bandit_bounds.running.migrations import migrated
 
 FOLDER = "witnesses"
 MAX_MEGABYTES = 32
@@ -76,7 +69,6 @@ def _until_decided(claim: Claim, case: Case, seed: int, mapper: Mapper) -> Resul
 class SavedWitness:
     path: Path
     document: Mapping[str, Any]
-    files: Mapping[str, bytes]
 
     @property
     def seed(self) -> int:
@@ -85,62 +77,34 @@ class SavedWitness:
     def case(self, known: Catalogue) -> Case:
         """Raises InputError unless the catalogue has its claim, variant and method, and can read its formula."""
         details = {name: self.document.get(name) for name in ("variant", "method", "formula", "runs")}
-        claim = known.claim(self.document["claim"])
-        settings = self.document["settings"]
-        # Formats 1 and 2 do not say which evidence was asked for, but the catalogue may.
-        is_asked_for = any(case.asymptotic and case.settings == settings for case in claim.cases)
-        case = known.new_case(
-            claim, settings, asymptotic=self.document.get("asymptotic", is_asked_for) is True, **details
-        )
+        claim, is_asymptotic = known.claim(self.document["claim"]), self.document.get("asymptotic") is True
+        case = known.new_case(claim, self.document["settings"], asymptotic=is_asymptotic, **details)
         method_of(claim, case.method)
         prepare(claim, replace(case, settings={}), self.seed)
         return case
 
-    def _migrate_table(self, settings: dict[str, str], folder: str) -> list[str]:
-        """Where the table of an old witness would be refused or read otherwise, its numbers take its place."""
-        path, values = settings["table"], settings.get("values", "").lower() or None
-        try:
-            numbers = stored_numbers(read_bytes(path, MAX_TABLE_MEGABYTES))
-        except InputError:
-            return []  # Executing the case names the fault.
-        try:
-            losses = read_loss_table(path, values, numbers.shape[1] if "K" in settings else None).losses
-            if np.array_equal(losses, 1 - numbers if values == "rewards" else numbers):
-                return []
-            difference = "takes other rows or columns from it, or another order"
-        except InputError as error:
-            difference = f"refuses it: {error}"
-        settings["table"] = str(Path(folder, "table.npy"))
-        settings.setdefault("K", str(numbers.shape[1]))
-        Path(settings["table"]).write_bytes(npy_bytes(numbers))
-        return [f"The table is read as it was when the witness was saved, though `check` {difference}."]
-
     def replay(self, claim: Claim, case: Case, mapper: Mapper) -> Result:
-        files = {name: content for name, content in self.files.items() if name in case.settings}
+        files = {name: content for name, content in embedded_files(self.document).items() if name in case.settings}
         with tempfile.TemporaryDirectory() as folder:
             settings = dict(case.settings)
             for number, (name, content) in enumerate(files.items()):
                 suffix = re.sub(r"[^\w.]", "", Path(settings[name]).suffix)[:10]
                 settings[name] = str(Path(folder, f"{number}{suffix}"))
                 Path(settings[name]).write_bytes(content)
-            is_a_table = (
-                "table" in settings and getattr(claim.variables.get("table"), "domain", None) is read_loss_table
-            )
-            notes = self._migrate_table(settings, folder) if is_a_table and self.document["format"] < 3 else []
             result = _until_decided(claim, replace(case, settings=settings), self.seed, mapper)
         if settings == case.settings:
             return result
         return replace(
             result,
             case=case.name,
-            notes=(*notes, *result.notes),
+            notes=(*self.document.get("notes", ()), *result.notes),
             settings=case.settings,
             replay=command_to_replay(self.path, self.document),
             witness=self.document if result.witness else None,
         )
 
 
-def read_witness(path: Path) -> SavedWitness:
+def read_witness(path: Path, claim_named: Callable[[str], Claim]) -> SavedWitness:
     """Also takes the --json output of `check` or `audit`, which holds one."""
     document = read_json(path, MAX_MEGABYTES)
     witness = document.get("witness", document)
@@ -152,12 +116,11 @@ def read_witness(path: Path) -> SavedWitness:
         texts = value.values() if isinstance(value, dict) else ()
         if not isinstance(value, kind) or not all(isinstance(text, str) for text in texts):
             raise InputError(f"{path} is damaged: {name!r} is missing or has the wrong type")
-    files = {name: text.encode(errors="replace") for name, text in witness["files"].items()}
     try:
-        files |= {name: base64.b64decode(text, validate=True) for name, text in witness.get("binary_files", {}).items()}
+        embedded_files(witness)
     except (AttributeError, TypeError, ValueError):
         raise InputError(f"{path} is damaged: 'binary_files' does not hold base64") from None
-    return SavedWitness(path, with_plain_formulas(witness) if witness["format"] < 3 else witness, files)
+    return SavedWitness(path, migrated({name: x for name, x in witness.items() if name != "notes"}, claim_named))
 
 
 def _with_policy(witness: SavedWitness, named: str | None) -> SavedWitness:
@@ -183,7 +146,7 @@ def replay(
     claims: ClaimFiles = (),
 ) -> Result:
     """Run a witness afresh. Nothing in the file is trusted but the instance that it describes."""
-    witness = _with_policy(read_witness(Path(path)), policy)
+    witness = _with_policy(read_witness(Path(path), lambda name: find_claim(name, claims)[1]), policy)
     known, _ = find_claim(witness.document["claim"], claims, witness.document["settings"])
     case = witness.case(known)
     case = replace(case, asymptotic=asymptotic or case.asymptotic)
