@@ -21,7 +21,7 @@ from bandit_bounds.claims.paper import Paper
 from bandit_bounds.claims.source import Access, Consequence, Erratum, Flaw, Text
 from bandit_bounds.core.digits import working_digits
 from bandit_bounds.core.errors import InputError, MissingParameterError
-from bandit_bounds.core.sampler import Floats, Integers, Sampler
+from bandit_bounds.core.sampler import Floats, Integers, Sampler, checkpoints_to
 from bandit_bounds.core.verdict import ROUNDING, CurvePoint, Estimate
 from bandit_bounds.evidence.prover.hints import Lemma, Telescope
 from bandit_bounds.formula.arithmetic import (
@@ -108,6 +108,7 @@ __all__ = [
     "branches",
     "changed",
     "check",
+    "checkpoints_to",
     "choice",
     "coefficients",
     "control",

@@ -7,9 +7,8 @@ from typing import Any
 
 from bandit_bounds.bandits import tunings
 from bandit_bounds.bandits.baselines import Greedy, Uniform
-from bandit_bounds.bandits.bayesian.policy import MatchedThompson
 from bandit_bounds.bandits.classic.policy import Exp3, Ucb1
-from bandit_bounds.bandits.environments import Environment, GaussianPrior, UniformPrior
+from bandit_bounds.bandits.environments import Environment
 from bandit_bounds.bandits.finite.experiment import ModelPolicy
 from bandit_bounds.bandits.finite.model import FiniteModel
 from bandit_bounds.bandits.finite.settings import MODEL
@@ -21,6 +20,7 @@ from bandit_bounds.bandits.linear.schedule import Schedule
 from bandit_bounds.bandits.linear.settings import ANY_LINEAR_BANDIT
 from bandit_bounds.bandits.settings import ANY_ENVIRONMENT, T, environments
 from bandit_bounds.bandits.thompson.policy import Thompson
+from bandit_bounds.bandits.thompson.posteriors import matched_posterior
 from bandit_bounds.bandits.tsallis import rates
 from bandit_bounds.bandits.tsallis.policy import TsallisInf
 from bandit_bounds.bandits.tunings import Typed
@@ -81,10 +81,8 @@ def _gap_tuned(environment: Environment, alpha: float) -> TsallisInf:
     return TsallisInf(alpha, rates.GapTunedRate(alpha), estimator="iw", xi=xi)
 
 
-def _thompson(environment: Any) -> Any:
-    if isinstance(environment, FiniteModel):
-        return ModelPolicy("thompson")
-    return MatchedThompson() if isinstance(environment.underlying, UniformPrior | GaussianPrior) else Thompson()
+def _from_the_prior(environment: Environment, name: str, on_arms: Callable[..., Any]) -> Any:
+    return ModelPolicy(name) if isinstance(environment, FiniteModel) else on_arms(matched_posterior(environment))
 
 
 def _on_a_model_too(environment: object, name: str, otherwise: object) -> object:
@@ -116,7 +114,7 @@ ALGORITHMS = {
     ),
     "thompson": Algorithm(
         "Thompson Sampling, from Beta(1, 1) priors or from the prior that prior= or model= gives",
-        Constant(apply(_thompson, _ENVIRONMENT)),
+        Constant(apply(_from_the_prior, _ENVIRONMENT, "thompson", Thompson)),
         ARMS_OR_MODEL,
         settings=(tunings.BETA, tunings.POSTERIOR),
         tune=tunings.thompson,
@@ -169,7 +167,7 @@ ALGORITHMS = {
     ),
     "greedy": Algorithm(
         "plays the arm with the largest posterior mean",
-        Constant(apply(_on_a_model_too, _ENVIRONMENT, "greedy", Greedy())),
+        Constant(apply(_from_the_prior, _ENVIRONMENT, "greedy", Greedy)),
         ARMS_OR_MODEL,
     ),
     "uniform": Algorithm(

@@ -6,8 +6,6 @@ from functools import partial
 
 import numpy as np
 
-from bandit_bounds.bandits.bayesian.policy import MatchedPolicy, gaussian_posterior
-from bandit_bounds.bandits.bayesian.reference import Beta, GreedyPlayer, SampledPosterior, even_over_largest
 from bandit_bounds.bandits.environments import (
     FOREVER,
     Arms,
@@ -22,8 +20,10 @@ from bandit_bounds.bandits.experiment import Engine, Policy
 from bandit_bounds.bandits.feedback import CountsRewards
 from bandit_bounds.bandits.general.formulas import NEVER
 from bandit_bounds.bandits.general.rules import PULLS, TOTAL, IndexRule, WeightsRule
-from bandit_bounds.bandits.play import Player, run_generator
+from bandit_bounds.bandits.play import Player, draw_arm, run_generator
 from bandit_bounds.bandits.rounding import rounded_regret
+from bandit_bounds.bandits.thompson.matched import BayesianPolicy, Tally
+from bandit_bounds.bandits.thompson.posteriors import Beta, even_over_largest
 from bandit_bounds.core.sampler import Floats, Integers, checkpoints_to
 from bandit_bounds.core.verdict import ROUNDING, Estimate
 
@@ -121,21 +121,30 @@ class Uniform(Policy):
         }
 
 
-@dataclass(frozen=True)
-class Greedy(MatchedPolicy):
+class GreedyPlayer(Tally):
+    def __init__(self, policy: "Greedy", n_arms: int, rng: np.random.Generator) -> None:
+        super().__init__(n_arms, rng)
+        self.posterior = policy.posterior
+
+    def probabilities(self) -> Floats:
+        return even_over_largest(self.posterior.means(self.pulls, self.totals))
+
+    def select(self) -> int:
+        return draw_arm(self.probabilities(), self.rng)
+
+
+class Greedy(BayesianPolicy):
     """The arm with the largest posterior mean. Ties are broken uniformly at random, afresh in each round."""
 
-    samples = False
+    is_sampled = False
+
+    def chances(self, successes: Floats, failures: Floats, t: int = 0) -> Floats:
+        return even_over_largest(self.posterior.means(successes + failures, successes))
 
     def player(self, n_arms: int, rng: np.random.Generator) -> Player:
-        return GreedyPlayer(Beta(), n_arms, rng)
+        return GreedyPlayer(self, n_arms, rng)
 
     def rule(self, environment: Environment) -> IndexRule | None:
-        mean = (TOTAL + 1) / (PULLS + 2)
-        return None if gaussian_posterior(environment) else IndexRule(environment.n_arms, mean, tries_each_arm=False)
-
-    def gaussian_player(self, posterior: SampledPosterior, n_arms: int, rng: np.random.Generator) -> Player:
-        return GreedyPlayer(posterior, n_arms, rng)
-
-    def beta_probabilities(self, successes: Floats, failures: Floats) -> Floats:
-        return even_over_largest(Beta().means(successes + failures, successes))
+        if not isinstance(self.posterior, Beta):
+            return None
+        return IndexRule(environment.n_arms, self.posterior.means(PULLS, TOTAL), tries_each_arm=False)

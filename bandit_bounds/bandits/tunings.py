@@ -5,14 +5,14 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
-from bandit_bounds.bandits.bayesian.policy import GaussianThompson
 from bandit_bounds.bandits.classic import policy as classic
 from bandit_bounds.bandits.environments import Arms, GaussianArms
 from bandit_bounds.bandits.general.formulas import NEVER, OF_ARM, OF_ROUND, Schedule, bound_formula, schedule
 from bandit_bounds.bandits.general.policy import Index, Weights
 from bandit_bounds.bandits.general.rules import MEAN, PULLS
 from bandit_bounds.bandits.indices.policy import KlUcb
-from bandit_bounds.bandits.thompson.policy import ThompsonFromPrior
+from bandit_bounds.bandits.thompson.policy import Thompson
+from bandit_bounds.bandits.thompson.posteriors import Beta, Normal
 from bandit_bounds.core.errors import InputError, MissingParameterError
 from bandit_bounds.formula.arithmetic import log, maximum, sqrt
 from bandit_bounds.formula.domain import choice, real, reals
@@ -110,8 +110,8 @@ def thompson(typed: Typed) -> Any:
     if typed[POSTERIOR] == "gaussian" if POSTERIOR in typed else isinstance(arms, GaussianArms) and BETA not in typed:
         if BETA in typed:
             raise InputError("beta= does not go with posterior=gaussian")
-        return GaussianThompson(arms.sigma if isinstance(arms, GaussianArms) else 1.0)
-    return ThompsonFromPrior(tuple(typed[BETA])) if BETA in typed else typed.untuned()
+        return Thompson(Normal(sigma=arms.sigma if isinstance(arms, GaussianArms) else 1.0))
+    return Thompson(Beta(*typed[BETA])) if BETA in typed else typed.untuned()
 
 
 def kl_ucb(typed: Typed) -> Any:

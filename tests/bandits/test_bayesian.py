@@ -9,17 +9,18 @@ from numpy.polynomial import polynomial
 from scipy.special import betainc, ndtr
 
 from bandit_bounds.bandits.baselines import Greedy
-from bandit_bounds.bandits.bayesian.policy import MatchedPolicy, MatchedThompson
-from bandit_bounds.bandits.bayesian.recursion import count_states
-from bandit_bounds.bandits.bayesian.reference import TruncatedNormal
 from bandit_bounds.bandits.environments import GaussianPrior, UniformPrior
 from bandit_bounds.bandits.kernels import variates
 from bandit_bounds.bandits.kernels.bayesian import runs, truncated
 from bandit_bounds.bandits.play import play_runs
+from bandit_bounds.bandits.thompson.matched import BayesianPolicy
+from bandit_bounds.bandits.thompson.policy import Thompson
+from bandit_bounds.bandits.thompson.posteriors import Normal, TruncatedNormal, matched_posterior
+from bandit_bounds.bandits.thompson.states import count_states
 from bandit_bounds.core.errors import InputError
 
 PRIORS = [UniformPrior(3), UniformPrior(3, "gaussian"), GaussianPrior(3, 2.0)]
-POLICIES = [MatchedThompson(), Greedy()]
+POLICIES = [Thompson, Greedy]
 
 
 def standard_error(runs):
@@ -62,13 +63,13 @@ def rational_regret(records, rounds):
 
 @pytest.mark.parametrize(("n_arms", "expected"), [(1, 0), (3, 17 / 36), (4, 23 / 40)])
 def test_two_rounds_by_hand(n_arms, expected):
-    regret = MatchedThompson().exact_regret(UniformPrior(n_arms), 2)[2]
+    regret = Thompson().exact_regret(UniformPrior(n_arms), 2)[2]
     assert regret.low <= expected <= regret.high
 
 
 @pytest.mark.parametrize(("n_arms", "horizon"), [(2, 4), (3, 3)])
 def test_the_recursion_encloses_the_rational_value(n_arms, horizon):
-    regret = MatchedThompson().exact_regret(UniformPrior(n_arms), horizon)[horizon]
+    regret = Thompson().exact_regret(UniformPrior(n_arms), horizon)[horizon]
     assert regret.low <= rational_regret([(0, 0)] * n_arms, horizon) <= regret.high
 
 
@@ -83,20 +84,21 @@ def test_states_are_counted_as_by_listing_them():
 )
 def test_what_is_out_of_reach_is_refused(prior, horizon):
     with pytest.raises(InputError, match="exact"):
-        MatchedThompson().exact_regret(prior, horizon)
+        Thompson().exact_regret(prior, horizon)
 
 
-@pytest.mark.parametrize("policy", POLICIES, ids=repr)
+@pytest.mark.parametrize("policy", POLICIES)
 def test_the_kernel_agrees_with_the_recursion(policy):
-    exact = policy.exact_regret(UniformPrior(3), 10)
-    regrets = policy.engine(UniformPrior(3), (2, 10)).draw(1, 0, 100_000)[..., 0]
+    exact = policy().exact_regret(UniformPrior(3), 10)
+    regrets = policy().engine(UniformPrior(3), (2, 10)).draw(1, 0, 100_000)[..., 0]
     assert np.all(abs(regrets.mean(axis=0) - [exact[2].value, exact[10].value]) < 5 * standard_error(regrets))
 
 
 @pytest.mark.parametrize("prior", PRIORS, ids=repr)
-@pytest.mark.parametrize("policy", POLICIES, ids=repr)
+@pytest.mark.parametrize("policy", POLICIES)
 def test_the_kernel_agrees_with_the_reference(policy, prior):
-    reference = play_runs(policy.reference(prior), prior, (1, 20), 1, 0, 150)
+    policy = policy(matched_posterior(prior))
+    reference = play_runs(policy.player, prior, (1, 20), 1, 0, 150)
     assert_same_mean(policy.engine(prior, (1, 20)).draw(2, 0, 5000), reference)
 
 
@@ -105,23 +107,23 @@ def test_two_gaussian_rounds_in_closed_form():
     # Greedy gains E max(D, 0) = √(v/2π), and Thompson Sampling E[D; the sample favours it] = v/√(4π sd²).
     sd = 2.0
     v = sd**4 / (1 + sd**2)
-    gains = {Greedy(): math.sqrt(v / (2 * math.pi)), MatchedThompson(): v / math.sqrt(4 * math.pi * sd**2)}
+    gains = {Greedy(Normal(sd)): math.sqrt(v / (2 * math.pi)), Thompson(Normal(sd)): v / math.sqrt(4 * math.pi * sd**2)}
     for policy, gain in gains.items():
         regrets = policy.engine(GaussianPrior(2, sd), (2,)).draw(1, 0, 400_000).ravel()
         assert abs(regrets.mean() - (2 * sd / math.sqrt(math.pi) - gain)) < 5 * standard_error(regrets)
 
 
 def test_skipping_agrees_with_playing_every_round():
-    policy, prior, checkpoints = MatchedThompson(), UniformPrior(2), (100, 4000)
-    skipping, every_round = policy.engine(prior, checkpoints), MatchedPolicy.engine(policy, prior, checkpoints)
-    assert skipping.draw.func is not every_round.draw.func
+    policy, prior, checkpoints = Thompson(), UniformPrior(2), (100, 4000)
+    skipping, every_round = policy.engine(prior, checkpoints), BayesianPolicy.engine(policy, prior, checkpoints)
+    assert skipping.draw.func != every_round.draw.func
     assert_same_mean(skipping.draw(1, 0, 400), every_round.draw(2, 0, 400))
 
 
 @pytest.mark.parametrize("horizon", [30, 10_000])
 @pytest.mark.parametrize("prior", PRIORS, ids=repr)
 def test_a_run_does_not_depend_on_its_block(prior, horizon):
-    draw = MatchedThompson().engine(prior, (horizon,)).draw
+    draw = Thompson(matched_posterior(prior)).engine(prior, (horizon,)).draw
     assert np.array_equal(draw(7, 0, 5)[3:], draw(7, 3, 2))
 
 

@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 from scipy.integrate import quad
 
-from bandit_bounds.bandits.bayesian.policy import MatchedThompson
 from bandit_bounds.bandits.environments import GaussianPrior, UniformPrior
+from bandit_bounds.bandits.thompson.policy import Thompson
 from bandit_bounds.papers.bayes_ts.deviations import Coin, Spikes, miss_under_uniform_prior
 from bandit_bounds.papers.bayes_ts.histories import best_arm_chance, expectations
 from bandit_bounds.papers.bayes_ts.improper import chance_first_is_dropped, least_regret
@@ -90,7 +90,7 @@ def test_the_chance_of_being_best_in_closed_form():
 @pytest.mark.parametrize(("n_arms", "horizon"), [(2, 6), (3, 4)])
 def test_enumerated_histories_give_the_regret_of_the_recursion(n_arms, horizon):
     everywhere, _ = expectations(OptimisticAnalysis(UniformPrior(n_arms), horizon, 1.0))
-    regret = MatchedThompson().exact_regret(UniformPrior(n_arms), horizon)[horizon].value
+    regret = Thompson().exact_regret(UniformPrior(n_arms), horizon)[horizon].value
     assert everywhere == pytest.approx((1, regret, regret), abs=1e-13)
 
 

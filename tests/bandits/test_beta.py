@@ -6,7 +6,7 @@ import pytest
 
 from bandit_bounds.bandits.indices.formulas import bayes_ucb_headroom
 from bandit_bounds.bandits.thompson.beta import beta_quantile
-from bandit_bounds.bandits.thompson.reference import win_probabilities
+from bandit_bounds.bandits.thompson.quadrature import win_probabilities
 
 mp = mpmath.mp.clone()
 mp.dps = 45

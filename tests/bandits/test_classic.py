@@ -6,7 +6,7 @@ from bandit_bounds.bandits.classic.policy import Exp3, Ucb1
 from bandit_bounds.bandits.classic.reference import exp3_probabilities
 from bandit_bounds.bandits.environments import Alternating, LossTable
 from bandit_bounds.bandits.play import play_runs
-from bandit_bounds.bandits.thompson.reference import ThompsonPlayer
+from bandit_bounds.bandits.thompson.policy import Thompson
 
 
 def test_exp3_mixes_a_uniform_share_into_the_normalised_weights():
@@ -42,7 +42,7 @@ def test_a_block_of_runs_equals_the_runs_one_by_one(policy, arms):
 
 def test_a_fractional_reward_is_refused_by_a_bernoulli_policy():
     with pytest.raises(InputError, match="0 or 1"):
-        ThompsonPlayer(2, None).update(0, 0.3)
+        Thompson().player(2, None).update(0, 0.3)
 
 
 def test_runs_are_the_same_on_one_and_four_workers_and_none_repeats():

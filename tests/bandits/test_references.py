@@ -6,10 +6,12 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from bandit_bounds.bandits.bayesian import reference as bayesian
+from bandit_bounds.bandits.baselines import Greedy
 from bandit_bounds.bandits.classic.reference import Exp3Learner, Ucb1Learner
 from bandit_bounds.bandits.indices.reference import BayesUcbPlayer, KlUcbPlayer
-from bandit_bounds.bandits.thompson.reference import ThompsonPlayer, win_probabilities
+from bandit_bounds.bandits.thompson import posteriors as bayesian
+from bandit_bounds.bandits.thompson.policy import Thompson
+from bandit_bounds.bandits.thompson.quadrature import win_probabilities
 from bandit_bounds.bandits.tsallis.policy import TsallisInf
 from bandit_bounds.bandits.tsallis.reference import weights
 from bandit_bounds.core.errors import InputError, NumericalError
@@ -50,14 +52,14 @@ def test_a_posterior_has_the_mean_and_quantiles_of_its_law(posterior, pulls, tot
 
 
 def test_bayesian_players_follow_their_posteriors():
-    greedy = bayesian.GreedyPlayer(bayesian.Beta(), 3, rng())
+    greedy = Greedy().player(3, rng())
     assert greedy.probabilities() == pytest.approx([1 / 3] * 3)
     assert after(HISTORY, greedy).select() == 0
     assert (list(greedy.pulls), list(greedy.totals)) == ([4, 3, 0], [3, 1, 0])
     assert bayesian.even_over_largest(np.array([[1, 3, 3], [2, 1, 0]])).tolist() == [[0, 0.5, 0.5], [1, 0, 0]]
 
-    player = after(HISTORY, bayesian.SamplingPlayer(bayesian.Beta(), 3, rng()))
-    draws = stats.beta.ppf(rng().random((20, 3)), [4, 2, 1], [2, 3, 1])
+    player = after(HISTORY, Thompson(bayesian.Normal()).player(3, rng()))
+    draws = stats.norm.ppf(rng().random((20, 3)), [3 / 5, 1 / 4, 0], np.sqrt([1 / 5, 1 / 4, 1]))
     assert [player.select() for _ in draws] == list(draws.argmax(axis=1))
 
 
@@ -94,16 +96,17 @@ def test_index_players_take_the_level_of_the_coming_round():
 
 @pytest.mark.parametrize("reward", [-0.01, 1.01, -1, 2])
 def test_a_reward_outside_the_unit_interval_is_refused(reward):
-    for player in (KlUcbPlayer(2, rng(), log), BayesUcbPlayer(2, rng(), log), ThompsonPlayer(2, rng())):
+    for player in (KlUcbPlayer(2, rng(), log), BayesUcbPlayer(2, rng(), log), Thompson().player(2, rng())):
         with pytest.raises(InputError, match="rewards"):
             player.update(0, reward)
 
 
 @pytest.mark.parametrize("c", [1, 3])
 def test_thompson_sampling_draws_from_the_sharpened_posteriors(c):
-    player = after(HISTORY, ThompsonPlayer(2, rng(), c) if c > 1 else ThompsonPlayer(2, rng()))
+    player = after(HISTORY, Thompson(sharpness=c).player(2, rng()))
     a, b = [3 * c + 1, c + 1], [c + 1, 2 * c + 1]
-    assert list(player.samples()) == list(rng().beta(a, b))
+    player.select()
+    assert list(player.samples) == list(rng().beta(a, b))
     first_wins = stats.betabinom.cdf(a[1] - 1, a[1] + b[1] - 1, a[0], b[0])
     assert player.probabilities() == pytest.approx([1 - first_wins, first_wins], rel=1e-12)
 

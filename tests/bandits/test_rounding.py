@@ -8,7 +8,6 @@ import numpy as np
 import pytest
 
 from bandit_bounds.bandits.baselines import Greedy, Uniform
-from bandit_bounds.bandits.bayesian.policy import MatchedThompson
 from bandit_bounds.bandits.classic.policy import Exp3, Ucb1
 from bandit_bounds.bandits.environments import Bernoulli, LossTable, UniformPrior, complement
 from bandit_bounds.bandits.finite.experiment import ModelPolicy
@@ -134,7 +133,7 @@ def test_a_table_whose_large_gaps_cancel(seed):
     assert_encloses(Uniform().exact_regret(table, 6000)[6000], 0, width=1e-7)
 
 
-@pytest.mark.parametrize(("policy", "rule"), [(Greedy(), greedy), (MatchedThompson(), thompson)])
+@pytest.mark.parametrize(("policy", "rule"), [(Greedy(), greedy), (Thompson(), thompson)])
 def test_under_the_uniform_prior(policy, rule):
     def reward_of(history, rounds):
         total = 0

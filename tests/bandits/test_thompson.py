@@ -8,7 +8,7 @@ from bandit_bounds.bandits.enumeration import enumerate_regret
 from bandit_bounds.bandits.environments import Alternating, Bernoulli, complement
 from bandit_bounds.bandits.thompson.exact import expected_pulls
 from bandit_bounds.bandits.thompson.policy import Thompson
-from bandit_bounds.bandits.thompson.reference import ThompsonPlayer, win_probabilities
+from bandit_bounds.bandits.thompson.quadrature import win_probabilities
 from bandit_bounds.core.errors import InputError
 
 
@@ -40,7 +40,7 @@ def test_with_no_failures_an_arm_wins_in_proportion_to_its_successes_plus_one(sc
 
 
 def test_the_player_selects_with_its_stated_probabilities():
-    player = ThompsonPlayer(3, np.random.default_rng(1), sharpness=0.5)
+    player = Thompson(sharpness=0.5).player(3, np.random.default_rng(1))
     for arm, reward in [(0, 1), (0, 1), (0, 1), (1, 0), (1, 0), (2, 1)]:
         player.update(arm, reward)
     frequencies = np.bincount([player.select() for _ in range(10_000)]) / 10_000
@@ -49,7 +49,7 @@ def test_the_player_selects_with_its_stated_probabilities():
 
 def test_a_fractional_reward_is_refused():
     with pytest.raises(InputError, match=r"0 or 1, and got 0\.25"):
-        ThompsonPlayer(2, np.random.default_rng(1)).update(0, 0.25)
+        Thompson().player(2, np.random.default_rng(1)).update(0, 0.25)
 
 
 def test_two_rounds_by_hand():
@@ -62,7 +62,7 @@ def test_two_rounds_by_hand():
 @pytest.mark.parametrize(("means", "horizon"), [((0.4, 0.7), 6), ((0.2, 1.0, 0.5), 4)])
 def test_the_recursion_matches_a_walk_of_every_path(means, horizon):
     arms = Bernoulli(complement(means))
-    recursion, walk = Thompson().exact_regret(arms, horizon), enumerate_regret(ThompsonPlayer, arms, horizon)
+    recursion, walk = Thompson().exact_regret(arms, horizon), enumerate_regret(Thompson().player, arms, horizon)
     assert [at.value for at in recursion.values()] == pytest.approx([at.value for at in walk.values()], abs=1e-13)
 
 

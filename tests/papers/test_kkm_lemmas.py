@@ -8,7 +8,7 @@ from scipy import stats
 import bandit_bounds as bb
 from bandit_bounds import InputError
 from bandit_bounds.bandits.thompson.exact import expected_pulls
-from bandit_bounds.bandits.thompson.reference import win_probabilities
+from bandit_bounds.bandits.thompson.quadrature import win_probabilities
 from bandit_bounds.bandits.thompson.states import count_laws
 from bandit_bounds.papers.kkm import bounds
 from bandit_bounds.papers.kkm.binomials import sample_below

@@ -10,7 +10,9 @@ import pytest
 from scipy.special import ndtr, ndtri
 
 from bandit_bounds.bandits.environments import Bernoulli
-from bandit_bounds.bandits.thompson.reference import win_probabilities
+from bandit_bounds.bandits.thompson.policy import Thompson
+from bandit_bounds.bandits.thompson.posteriors import Beta
+from bandit_bounds.bandits.thompson.quadrature import win_probabilities
 from bandit_bounds.bandits.tsallis.policy import TsallisInf
 from bandit_bounds.bandits.tsallis.rates import RV_RATE
 from bandit_bounds.core.settings import split_settings
@@ -96,7 +98,7 @@ def test_the_followers_play_what_the_references_do():
     assert tsallis.standard(policy).readings(False)[0].follow(history).paper == pytest.approx(history.reported)
 
     history, _ = record(Target("", {}, PLANTED["Thompson"]), arms, 2000, 1, [0, 0])
-    paper = thompson.from_beta((1, 1)).readings(False)[0].follow(history).paper
+    paper = thompson.standard(Thompson()).readings(False)[0].follow(history).paper
     wins, losses = (history.totals_before(amounts) for amounts in (history.rewards, 1 - history.rewards))
     for step in (0, 5, 100, 1999):
         assert np.abs(paper[:, step] - win_probabilities(wins[:, step], losses[:, step])).max() < 1e-6
@@ -163,7 +165,7 @@ def test_the_quadratures_of_other_posteriors_are_within_their_tolerance():
     history, _ = record(Target("", {}, PLANTED["Jeffreys"]), [("", Bernoulli((0.5, 0.0, 0.45)))] * 2, 600, 1, [0, 0])
     wins, losses = (history.totals_before(amounts) for amounts in (history.rewards, 1 - history.rewards))
     for prior in ((0.5, 0.5), (0.7, 3.2)):
-        paper = thompson.from_beta(prior).readings(False)[0].follow(history, False).paper
+        paper = thompson.standard(Thompson(Beta(*prior))).readings(False)[0].follow(history, False).paper
         for step in (0, 5, 100, 599):
             exact = win_probabilities(wins[:, step] + prior[0] - 1, losses[:, step] + prior[1] - 1)
             assert np.abs(paper[:, step] - exact).max() < 1e-4

@@ -45,8 +45,7 @@ class ModelPolicy:
             seconds_per_period, largest = 5e-4 + 4e-8 * (model.outcomes.size + pairs), float(model.gaps.max())
         return Sampler(
             draw=draw,
-            # Stored witnesses replay by this label, so its text must never change.
-            label=f"ModelExperiment(policy_name={self.name!r}, model={model!r}, horizon={horizon})",
+            label=f"{self} {model} {horizon}",
             seconds_per_run=horizon * seconds_per_period,
             low=0.0,
             high=horizon * largest,

@@ -50,8 +50,7 @@ class Pege:
         cycles = timeline(self.schedule, bandit.prior.r, checkpoints)
         return Sampler(
             draw=partial(simulation.play_runs, self.exploration, self.remembers, bandit, cycles),
-            # Stored witnesses replay by this label, so its text must never change.
-            label=f"LinearExperiment(policy={self!r}, bandit={bandit!r}, horizon={horizon})",
+            label=f"{self} {bandit} {horizon}",
             seconds_per_run=simulation.seconds_per_run(self.exploration, bandit, cycles),
             low=0.0,
             high=bandit.worst_regret(horizon) if isinstance(bandit.prior, PointMass) else math.inf,

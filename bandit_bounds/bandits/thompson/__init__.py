@@ -1,1 +1,1 @@
-"""Thompson Sampling with Beta posteriors."""
+"""Thompson Sampling, and the posteriors that it shares with greedy play."""

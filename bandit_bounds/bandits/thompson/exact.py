@@ -1,16 +1,22 @@
-"""Thompson Sampling's expected pulls, by carrying the law of its state (S_a, N_a) forward a round at a time."""
+"""The law of Thompson Sampling's counts on fixed arms, held as a table over (S_1, ..., S_K) for each (N_1, ..., N_K).
+
+Its chances for a whole table are one matrix product, so this reaches horizons several times those of `count_laws`.
+"""
 
 import math
-from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 
 import numpy as np
 
-from bandit_bounds.bandits.thompson.reference import gauss_legendre, posterior_at
+from bandit_bounds.bandits.thompson.quadrature import gauss_legendre, posterior_at
 from bandit_bounds.core.errors import InputError
 from bandit_bounds.core.sampler import Floats
 
 MAX_SECONDS = 30
+
+Pulls = tuple[int, ...]
+Tables = dict[Pulls, Floats]
+"""For each (N_1, ..., N_K), the mass of every (S_1, ..., S_K), flattened."""
 
 
 def _seconds(n_arms: int, horizon: int) -> float:
@@ -35,33 +41,45 @@ def _integrate_products(factors: Sequence[Floats], weights: Floats) -> Floats:
     return (products @ factors[-1].T).ravel()
 
 
-def expected_pulls(means: Sequence[float], horizon: int) -> Floats:
-    """E N_a(t) as [t − 1, arm], for t up to the horizon."""
-    n_arms = len(means)
-    _refuse_if_too_large(n_arms, horizon)
+def table_chances(n_arms: int, horizon: int) -> Callable[[Pulls], Iterator[Floats]]:
+    """From the pulls to each arm's chance of being played, at every (S_1, ..., S_K)."""
     # A density times the other arms' cdfs is a polynomial of degree below T + K, so the quadrature is exact.
     nodes, weights = gauss_legendre((horizon + n_arms + 1) // 2)
     tables = (posterior_at(nodes, np.arange(n + 1.0), n - np.arange(n + 1.0)) for n in range(horizon))
     densities, cdfs = zip(*tables, strict=True)
 
-    chances = np.zeros((horizon, n_arms))
-    # For each (N_1, ..., N_K), the mass of every (S_1, ..., S_K), flattened.
-    law = {(0,) * n_arms: np.ones(1)}
-    for t in range(horizon):
-        following: dict[tuple[int, ...], Floats] = defaultdict(lambda: np.zeros(1))
-        for pulls, mass in law.items():
-            for arm, mean in enumerate(means):
-                factors = [(densities if other == arm else cdfs)[n] for other, n in enumerate(pulls)]
-                played = mass * _integrate_products(factors, weights)
-                chances[t, arm] += played.sum()
-                if t + 1 < horizon:
-                    successor = (*pulls[:arm], pulls[arm] + 1, *pulls[arm + 1 :])
-                    following[successor] = following[successor] + _after_reward(played, pulls, arm, mean)
-        law = following
-    return chances.cumsum(axis=0)
+    def chances(pulls: Pulls) -> Iterator[Floats]:
+        for arm in range(n_arms):
+            factors = [(densities if other == arm else cdfs)[n] for other, n in enumerate(pulls)]
+            yield _integrate_products(factors, weights)
+
+    return chances
 
 
-def _after_reward(mass: Floats, pulls: tuple[int, ...], arm: int, mean: float) -> Floats:
+def after_round(law: Tables, chances: Callable[[Pulls], Iterable[Floats]], means: Sequence[float]) -> Tables:
+    following: Tables = {}
+    for pulls, mass in law.items():
+        for arm, chance in enumerate(chances(pulls)):
+            successor = (*pulls[:arm], pulls[arm] + 1, *pulls[arm + 1 :])
+            following[successor] = following.get(successor, 0) + _after_reward(mass * chance, pulls, arm, means[arm])
+    return following
+
+
+def expected_pulls(means: Sequence[float], horizon: int) -> Floats:
+    """E N_a(t) as [t − 1, arm], for t up to the horizon."""
+    n_arms = len(means)
+    _refuse_if_too_large(n_arms, horizon)
+    chances, law = table_chances(n_arms, horizon), {(0,) * n_arms: np.ones(1)}
+    pulls = [np.zeros(n_arms)]
+    for _ in range(horizon - 1):
+        law = after_round(law, chances, means)
+        pulls.append(np.array([mass.sum() for mass in law.values()]) @ np.array(list(law)))
+    # The law after the last round would be the largest, and only its choices count.
+    last = sum(np.array([mass @ chance for chance in chances(state)]) for state, mass in law.items())
+    return np.array([*pulls[1:], pulls[-1] + last])
+
+
+def _after_reward(mass: Floats, pulls: Pulls, arm: int, mean: float) -> Floats:
     before = mass.reshape(math.prod(n + 1 for n in pulls[:arm]), pulls[arm] + 1, -1)
     after = np.zeros((before.shape[0], pulls[arm] + 2, before.shape[2]))
     after[:, :-1] = (1 - mean) * before

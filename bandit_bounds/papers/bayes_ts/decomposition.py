@@ -37,7 +37,7 @@ from bandit_bounds.authoring import (
     reals,
 )
 from bandit_bounds.bandits.environments import GaussianPrior
-from bandit_bounds.bandits.thompson.reference import win_probabilities
+from bandit_bounds.bandits.thompson.policy import Thompson
 from bandit_bounds.papers.bayes_ts.concentration import WIDE_PRIOR
 from bandit_bounds.papers.bayes_ts.histories import ERROR, best_arm_chance, expectations
 from bandit_bounds.papers.bayes_ts.optimism import OptimisticAnalysis, Prior
@@ -89,7 +89,7 @@ def _histories_and_arms(given: Instance) -> Iterator[dict[str, Any]]:
 @quantity("Pr(A_t = a | history)", r"\Pr(A_t = a \mid H_{t-1})")
 def chance_of_being_played(history: History, arm: int, sharpness: float) -> Computed:
     """Against Bayes' rule in fractions: at the given history, or at all 256 of two arms with counts up to three."""
-    return Computed(win_probabilities(*sharpness * np.array(history))[arm - 1], tolerance=ROUNDING)
+    return Computed(Thompson(sharpness=sharpness).chances(*np.array(history))[arm - 1], tolerance=ROUNDING)
 
 
 @quantity("Pr(A* = a | history)", r"\Pr(A^* = a \mid H_{t-1})")

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from bandit_bounds.authoring import Floats
-from bandit_bounds.bandits.thompson.reference import win_probabilities
+from bandit_bounds.bandits.thompson.exact import Tables, after_round, table_chances
 
 Radius = Callable[[int], float]
 """The radius after so many draws."""
@@ -70,20 +70,12 @@ class Coin:
 
     def miss_under_thompson(self, rounds: int, radius: Radius) -> float:
         """After Thompson Sampling has played two such arms, counting only runs in which the arm was drawn."""
-        masses = np.zeros((rounds + 1,) * 3)  # [its successes, its failures, the rival's successes]
-        masses[0, 0, 0] = 1
-        for t in range(rounds):
-            s, f, rival = masses.nonzero()
-            own = win_probabilities(np.stack([s, rival], 1), np.stack([f, t - s - f - rival], 1))[:, 0]
-            before, masses = masses[s, f, rival], np.zeros_like(masses)
-            masses[s + 1, f, rival] += before * own * self.mean
-            masses[s, f + 1, rival] += before * own * (1 - self.mean)
-            masses[s, f, rival + 1] += before * (1 - own) * self.mean
-            masses[s, f, rival] += before * (1 - own) * (1 - self.mean)
-        records = masses.sum(axis=2)
-        return math.fsum(
-            records[np.arange(n + 1), np.arange(n, -1, -1)] @ self._misses(n, radius(n)) for n in range(1, rounds + 1)
-        )
+        chances = table_chances(2, rounds)
+        law: Tables = {(0, 0): np.ones(1)}
+        for _ in range(rounds):
+            law = after_round(law, chances, (self.mean, self.mean))
+        records = {n: mass.reshape(n + 1, -1).sum(axis=1) for (n, _), mass in law.items() if n}
+        return math.fsum(record @ self._misses(n, radius(n)) for n, record in records.items())
 
 
 def miss_under_uniform_prior(draws: int, radius: float) -> float:

@@ -28,9 +28,10 @@ from bandit_bounds.authoring import (
     sqrt,
 )
 from bandit_bounds.bandits.baselines import Greedy, Uniform
-from bandit_bounds.bandits.bayesian.policy import MatchedThompson
 from bandit_bounds.bandits.environments import Arms, Environment
 from bandit_bounds.bandits.settings import environment_of
+from bandit_bounds.bandits.thompson.policy import Thompson
+from bandit_bounds.bandits.thompson.posteriors import matched_posterior
 from bandit_bounds.papers.bayes_ts.concentration import good_event
 from bandit_bounds.papers.bayes_ts.decomposition import bad_event, width
 from bandit_bounds.papers.bayes_ts.setting import (
@@ -132,7 +133,8 @@ def _has_bounded_rewards(environment: Environment) -> bool:
 
 
 environment = environments(*BERNOULLI.needs, *PRIOR_SETTINGS, default=_uniform_prior_unless_given)
-run = Play(Constant(MatchedThompson()), against=environment)
+posterior = apply(matched_posterior, environment)
+run = Play(Constant(apply(Thompson, posterior)), against=environment)
 most_regret = Constant(4 * K + 8 * sqrt(K * T * log(T)))
 
 bound = paper.claim(
@@ -181,7 +183,8 @@ bound = paper.claim(
     faults={
         "uniform": Fault("the policy ignores its posterior and plays uniformly at random", {run.policy: Uniform()}),
         "greedy": Fault(
-            "the policy plays the largest posterior mean instead of a posterior sample", {run.policy: Greedy()}
+            "the policy plays the largest posterior mean instead of a posterior sample",
+            {run.policy: apply(Greedy, posterior)},
         ),
     },
     cases=[

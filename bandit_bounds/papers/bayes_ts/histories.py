@@ -13,7 +13,8 @@ from numpy.polynomial import polynomial
 
 from bandit_bounds.authoring import Floats, InputError, Integers
 from bandit_bounds.bandits.environments import UniformPrior
-from bandit_bounds.bandits.thompson.reference import gauss_legendre, posterior_at, win_probabilities
+from bandit_bounds.bandits.thompson.quadrature import gauss_legendre, posterior_at
+from bandit_bounds.bandits.thompson.states import distinct_rows
 from bandit_bounds.papers.bayes_ts.optimism import OptimisticAnalysis, Outcome
 
 MAX_HISTORIES = 2**16
@@ -34,9 +35,7 @@ def best_arm_chance(successes: Sequence[int], failures: Sequence[int], arm: int)
 
 def _distinct(*columns: Floats) -> tuple[list[Floats], Integers]:
     """The distinct rows of some [history, arm] arrays taken together, and which of them each history has."""
-    table = np.ascontiguousarray(np.hstack(columns))
-    rows = table.view(f"V{table.shape[1] * table.itemsize}").ravel()
-    _, first, index = np.unique(rows, return_index=True, return_inverse=True)
+    first, index = distinct_rows(np.hstack(columns))
     return [column[first] for column in columns], index
 
 
@@ -84,8 +83,8 @@ def expectations(analysis: OptimisticAnalysis) -> tuple[Outcome, Outcome]:
     for _ in range(analysis.horizon):
         average, radius, upper = s / np.maximum(s + f, 1), analysis.radius(s + f), analysis.upper(s + f, s)
         low, high = np.maximum(low, average - radius), np.minimum(high, average + radius)
-        records, index = _distinct(analysis.sharpness * s, analysis.sharpness * f)
-        chances = win_probabilities(*records)[index]
+        records, index = _distinct(s, f)
+        chances = analysis.policy.chances(*records)[index]
         parent, arm, reward = np.indices((len(s), n_arms, 2)).reshape(3, -1)
         played, won = np.eye(n_arms)[arm], reward[:, None]
         choices = choices[parent] * chances[parent, arm]

@@ -9,7 +9,7 @@ from collections import defaultdict
 import numpy as np
 
 from bandit_bounds.authoring import Floats
-from bandit_bounds.bandits.thompson.reference import gauss_legendre
+from bandit_bounds.bandits.thompson.quadrature import gauss_legendre
 
 ROUNDS_FOLLOWED = 100
 """An arm that is dropped later than this is not counted."""

@@ -11,10 +11,10 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from bandit_bounds.authoring import Floats, InputError, Sampler
-from bandit_bounds.bandits.bayesian.policy import gaussian_posterior
-from bandit_bounds.bandits.bayesian.reference import Beta
 from bandit_bounds.bandits.environments import GaussianPrior, UniformPrior
 from bandit_bounds.bandits.play import run_generator
+from bandit_bounds.bandits.thompson.policy import Thompson
+from bandit_bounds.bandits.thompson.posteriors import matched_posterior
 
 MAX_ARM_ROUNDS = 20_000
 NUMBERS_PER_BLOCK = 2**21
@@ -47,6 +47,10 @@ class OptimisticAnalysis:
     sharpness: float = 1.0
     """What the policy multiplies its counts by. Only 1 matches the posterior."""
 
+    @property
+    def policy(self) -> Thompson:
+        return Thompson(matched_posterior(self.prior), self.sharpness)
+
     def radius(self, pulls: Floats) -> Floats:
         return self.first_radius / np.sqrt(np.maximum(pulls, 1))
 
@@ -57,17 +61,17 @@ class OptimisticAnalysis:
     def play(self, key: int, runs: list[int]) -> Outcome:
         from scipy.special import ndtri
 
-        n_arms, posterior = self.prior.n_arms, gaussian_posterior(self.prior) or Beta()
+        n_arms, policy = self.prior.n_arms, self.policy
         shape = (self.horizon + 1, n_arms + 1)
         levels = np.stack([run_generator(key, run).random(shape) for run in runs]).clip(2.0**-54)
         pulls, totals = np.zeros((2, len(runs), n_arms))
-        means = posterior.quantiles(pulls, totals, levels[:, 0, 1:])
+        means = policy.posterior.quantiles(pulls, totals, levels[:, 0, 1:])
         rows, best = np.arange(len(runs)), means.argmax(axis=1)
         missed, excess = np.zeros(means.shape, dtype=bool), np.zeros(len(runs))
         for t in range(1, self.horizon + 1):
             missed |= np.abs(totals / np.maximum(pulls, 1) - means) > self.radius(pulls)
             upper, level = self.upper(pulls, totals), levels[:, t, 0]
-            arm = posterior.quantiles(self.sharpness * pulls, self.sharpness * totals, levels[:, t, 1:]).argmax(axis=1)
+            arm = policy.posterior.quantiles(*policy.counted(pulls, totals), levels[:, t, 1:]).argmax(axis=1)
             excess += upper[rows, arm] - upper[rows, best]
             mean = means[rows, arm]
             totals[rows, arm] += mean + ndtri(level) if self.prior.noise == "gaussian" else level < mean

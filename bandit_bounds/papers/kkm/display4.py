@@ -31,7 +31,8 @@ from bandit_bounds.authoring import (
 )
 from bandit_bounds.bandits.indices.formulas import HorizonLevel, bayes_ucb_headroom
 from bandit_bounds.bandits.play import run_generator
-from bandit_bounds.bandits.thompson.reference import ThompsonPlayer, win_probabilities
+from bandit_bounds.bandits.thompson.policy import Thompson
+from bandit_bounds.bandits.thompson.posteriors import Beta
 from bandit_bounds.bandits.thompson.states import count_laws, longest_horizon
 from bandit_bounds.papers.kkm.setting import (
     NARROW_POSTERIORS,
@@ -42,45 +43,46 @@ from bandit_bounds.papers.kkm.setting import (
     arm,
     means,
     paper,
-    sharpness,
+    thompson,
 )
 
 SECONDS_PER_ROUND = 3e-5
 
 
-def _reach(means: Means, c: float) -> int:
+def _reach(means: Means, policy: Thompson) -> int:
     """A posterior of another sharpness needs a far slower quadrature."""
-    return longest_horizon(len(means)) // (1 if c == 1 else 3)
+    return longest_horizon(len(means)) // (1 if policy.sharpness == 1 else 3)
 
 
 @quantity("E #{t ≤ T : θ_a > q_a}", r"\mathbb{E} \#\{t \le T : \theta_a > q_a\}")
-def overshoots(means: Means, arm: int, horizon: int, c: float) -> Computed:
+def overshoots(means: Means, arm: int, horizon: int, policy: Thompson) -> Computed:
     """The chance of an overshoot, summed over the law of the counts."""
     from scipy.special import betainc
 
-    if horizon > (longest := _reach(means, c)):
+    if horizon > (longest := _reach(means, policy)):
         raise InputError(f"the exact method reaches T={longest} here")
     total = 0.0
-    for t, law in enumerate(count_laws(lambda S, F, _: win_probabilities(c * S, c * F), means, horizon - 1), start=1):
+    for t, law in enumerate(count_laws(policy.chances, means, horizon - 1), start=1):
         S, F = law.successes[:, arm - 1], law.failures[:, arm - 1]
-        total += law.masses @ betainc(c * F + 1, c * S + 1, bayes_ucb_headroom(S, F, HorizonLevel(horizon)(t)))
+        a, b = policy.shapes(S + F, S)
+        total += law.masses @ betainc(b, a, bayes_ucb_headroom(S, F, HorizonLevel(horizon)(t)))
     return Computed(total, tolerance=1e-9)
 
 
 def _count_overshoots(
-    means: tuple[float, ...], arm: int, horizon: int, sharpness: float, key: int, first_run: int, n_runs: int
+    means: tuple[float, ...], arm: int, horizon: int, policy: Thompson, key: int, first_run: int, n_runs: int
 ) -> Floats:
     from scipy.special import betainc
 
     counts = np.zeros(n_runs)
     for run in range(n_runs):
         rng = run_generator(key, first_run + run)
-        player = ThompsonPlayer(len(means), rng, sharpness)
+        player = policy.player(len(means), rng)
         for t in range(1, horizon + 1):
-            samples = player.samples()
-            mass_above = betainc(player.failures[arm] + 1.0, player.successes[arm] + 1.0, 1 - samples[arm])
+            played = player.select()
+            a, b = Beta().shapes(player.pulls[arm], player.totals[arm])
+            mass_above = betainc(b, a, 1 - player.samples[arm])
             counts[run] += mass_above * t * math.log(horizon) < 1
-            played = int(samples.argmax())
             player.update(played, rng.random() < means[played])
     return counts
 
@@ -90,9 +92,9 @@ def _by_recursion(*experiment: Any) -> Computed:
     return replace(overshoots(*experiment), one_sided="upper")
 
 
-def _by_simulation(means: Means, arm: int, horizon: int, c: float) -> Sampled:
+def _by_simulation(means: Means, arm: int, horizon: int, policy: Thompson) -> Sampled:
     """The same count by Monte Carlo of the plain policy."""
-    experiment = (means, arm - 1, horizon, float(c))
+    experiment = (means, arm - 1, horizon, policy)
     # The certain upper limit T is left out: an interval that rests on it would need about 30 T runs.
     sampler = Sampler(
         draw=partial(_count_overshoots, *experiment),
@@ -108,14 +110,14 @@ third_term = Quantity(
     r"\mathbb{E} N_a(T) - A - B",
     exact=_by_recursion,
     simulation=_by_simulation,
-    automatic=lambda means, arm, horizon, c: horizon <= _reach(means, c),
+    automatic=lambda means, arm, horizon, policy: horizon <= _reach(means, policy),
 )
 t = Var("t")
 
 display4 = paper.claim(
     "display4",
     "display 4, p. 5",
-    third_term(means, arm, T, sharpness) <= 2,
+    third_term(means, arm, T, thompson) <= 2,
     title="A suboptimal arm's draws split into three terms",
     variants={"corrected": Variant("emended", "With T for the printed t.")},
     settings=[T.but(default=20)],
@@ -154,7 +156,7 @@ display4 = paper.claim(
 overshoot_count = paper.claim(
     "display4.overshoots",
     "the step behind the 2 of display 4, p. 5",
-    equals(overshoots(means, arm, T, sharpness), quotient(Sum(1 / t, t, 1, T), log(T))),
+    equals(overshoots(means, arm, T, thompson), quotient(Sum(1 / t, t, 1, T), log(T))),
     title="A posterior sample passes the Bayes-UCB index about once",
     variants={"derived": Variant("derived", "At most 1 + 1/log T, which is below 2 for T ≥ 3.")},
     no_printed_form="display 4 gives only the 2 that bounds it",

@@ -31,7 +31,7 @@ from bandit_bounds.authoring import (
 )
 from bandit_bounds.bandits.indices.formulas import HorizonLevel
 from bandit_bounds.bandits.indices.policy import BayesUcb, KlUcb
-from bandit_bounds.bandits.thompson.reference import win_probabilities
+from bandit_bounds.bandits.thompson.policy import Thompson
 from bandit_bounds.bandits.thompson.states import CountLaw, count_laws
 from bandit_bounds.papers.kkm.late_slope import ARM_A_ALONE, LATE_HORIZON, growth_of, measured_growth
 from bandit_bounds.papers.kkm.setting import (
@@ -52,9 +52,8 @@ INDEX_POLICIES = {"kl-ucb": KlUcb, "bayes-ucb": BayesUcb}
 
 
 def _laws(policy: str, means: Means, horizon: int) -> list[CountLaw]:
-    if policy == "thompson":
-        return list(count_laws(lambda S, F, _: win_probabilities(S, F), means, horizon))
-    return list(count_laws(INDEX_POLICIES[policy](HorizonLevel(horizon)).chances, means, horizon))
+    played = Thompson() if policy == "thompson" else INDEX_POLICIES[policy](HorizonLevel(horizon))
+    return list(count_laws(played.chances, means, horizon))
 
 
 @quantity("E[total reward]", r"\mathbb{E} \sum_{t \le T} R_t")

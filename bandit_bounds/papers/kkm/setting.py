@@ -20,6 +20,8 @@ from bandit_bounds.authoring import (
 )
 from bandit_bounds.bandits.environments import Bernoulli, Environment
 from bandit_bounds.bandits.settings import environment_of
+from bandit_bounds.bandits.thompson.policy import Thompson
+from bandit_bounds.bandits.thompson.posteriors import Beta
 
 paper = Paper(
     key="kkm",
@@ -83,6 +85,7 @@ ONE_SUBOPTIMAL_ARM = (*MODEL, HORIZON, Hypothesis("suboptimal", mu_a < mu_1, "ar
 
 sharpness = Constant(1)
 """Thompson Sampling draws from Beta(c S + 1, c (N − S) + 1) with this c."""
+thompson = apply(Thompson, Beta(), sharpness)
 WIDE_POSTERIORS, NARROW_POSTERIORS = (
     {
         f"{kind}-{c}": Fault(

@@ -3,6 +3,7 @@
 import numpy as np
 
 from bandit_bounds.authoring import Floats, InputError, Integers
+from bandit_bounds.bandits.thompson.exact import Pulls, Tables, after_round
 
 MAX_WORK = 6e8
 
@@ -26,17 +27,14 @@ def starvation_chances(mu_1: float, mu_2: float, limits: Integers, sharpness: in
     if sharpness * (horizon * (most + 2)) ** 2 / 4 > MAX_WORK:
         raise InputError(f"the recursion has too many states at T={horizon} with up to {most} draws; lower T or b")
     log_factorials = gammaln(np.arange(sharpness * horizon + 4) + 1.0)
-    chances = np.zeros(horizon)
-    law = [np.ones((1, 1))]  # For each N_1, the mass of every (S_1, S_2).
-    for t in range(1, horizon + 1):
-        following = [np.zeros((n + 1, t - n + 1)) for n in range(min(t, most) + 1)]
-        for n, mass in enumerate(law):
-            first = mass * _first_arm_wins(log_factorials, n, t - 1 - n, sharpness)
-            following[n][:, 1:] += mu_2 * (mass - first)
-            following[n][:, :-1] += (1 - mu_2) * (mass - first)
-            if n < most:
-                following[n + 1][1:] += mu_1 * first
-                following[n + 1][:-1] += (1 - mu_1) * first
-        law = following
-        chances[t - 1] = sum(mass.sum() for mass in law[: limits[t - 1] + 1])
-    return chances
+
+    def played(pulls: Pulls) -> tuple[Floats, Floats]:
+        first = _first_arm_wins(log_factorials, pulls[0], pulls[1], sharpness).ravel()
+        return first, 1 - first
+
+    chances = []
+    law: Tables = {(0, 0): np.ones(1)}
+    for limit in limits:
+        law = {pulls: mass for pulls, mass in after_round(law, played, (mu_1, mu_2)).items() if pulls[0] <= most}
+        chances.append(sum(mass.sum() for pulls, mass in law.items() if pulls[0] <= limit))
+    return np.array(chances)

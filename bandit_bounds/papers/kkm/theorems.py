@@ -18,7 +18,6 @@ from bandit_bounds.authoring import (
     quotient,
     sum_over,
 )
-from bandit_bounds.bandits.thompson.policy import Thompson
 from bandit_bounds.papers.kkm.certified import explicit_constant, most_regret
 from bandit_bounds.papers.kkm.late_slope import ARM_A_ALONE, LATE_HORIZON, growth_of, measured_growth
 from bandit_bounds.papers.kkm.setting import (
@@ -33,7 +32,7 @@ from bandit_bounds.papers.kkm.setting import (
     mu_1,
     mu_a,
     paper,
-    sharpness,
+    thompson,
 )
 
 LEADING_TERM_ALONE = {
@@ -94,7 +93,7 @@ theorem1 = paper.claim(
     ],
 )
 
-played = Constant(E(Play(apply(lambda c: Thompson(float(c)), sharpness), BERNOULLI).regret), "R(T)", "R(T)")
+played = Constant(E(Play(thompson, BERNOULLI).regret), "R(T)", "R(T)")
 IN_FINITE_TIME: dict[str, Any] = {
     "settings": [BERNOULLI],
     "hypotheses": [*MODEL, HORIZON],

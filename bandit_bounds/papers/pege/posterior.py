@@ -102,8 +102,7 @@ class PosteriorPolicy:
             raise InputError(f"this is played period by period, up to r={MAX_DIMENSION} and T={MAX_HORIZON:,}")
         return Sampler(
             draw=partial(self._draw, r, horizon, measure),
-            # Stored witnesses replay by this label, so its text must never change.
-            label=f"PosteriorExperiment(strategy={self.strategy!r}, r={r}, horizon={horizon})",
+            label=f"{self} {r} {horizon}",
             seconds_per_run=1e-4 + horizon * (3e-5 + 3e-8 * r**2),
             low=0.0,
             block=32,

@@ -3,7 +3,6 @@
 from typing import Any
 
 from bandit_bounds.bandits.baselines import Greedy, Uniform
-from bandit_bounds.bandits.bayesian.policy import GaussianThompson
 from bandit_bounds.bandits.classic.policy import Ucb1
 from bandit_bounds.bandits.environments import Environment
 from bandit_bounds.bandits.general.formulas import NEVER
@@ -12,7 +11,7 @@ from bandit_bounds.bandits.general.rules import MEAN, PULLS, ROUND, TOTAL
 from bandit_bounds.bandits.indices.formulas import HorizonLevel
 from bandit_bounds.bandits.indices.policy import IndexPolicy, KlUcb
 from bandit_bounds.bandits.own import OwnPolicy
-from bandit_bounds.bandits.thompson.policy import Thompson, ThompsonFromPrior
+from bandit_bounds.bandits.thompson.policy import Thompson
 from bandit_bounds.bandits.tsallis.policy import TsallisInf
 from bandit_bounds.formula.arithmetic import log, sqrt
 from bandit_bounds.verifying.standards import exponential, indices, reference, thompson, tsallis
@@ -36,10 +35,8 @@ def standard_of(policy: Any, environment: Environment) -> Standard:
     match policy:
         case TsallisInf():
             return tsallis.standard(policy, is_late=is_late)
-        case Thompson() | ThompsonFromPrior():
-            return thompson.from_beta(policy.prior)
-        case GaussianThompson():
-            return thompson.from_normal(policy.sigma)
+        case Thompson():
+            return thompson.standard(policy)
         case IndexPolicy():
             is_usual = isinstance(policy, KlUcb) and isinstance(policy.level, HorizonLevel)
             levels = {"": policy.level, **(indices.USUAL_LEVELS if is_usual else {})}

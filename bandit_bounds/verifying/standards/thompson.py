@@ -1,13 +1,14 @@
 """Thompson Sampling with Beta or Gaussian posteriors, and its usual faults."""
 
 import math
-from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import cache, partial
 
 import numpy as np
 
-from bandit_bounds.bandits.bayesian.reference import even_over_largest
-from bandit_bounds.bandits.thompson.reference import posterior_at
+from bandit_bounds.bandits.thompson.policy import Thompson
+from bandit_bounds.bandits.thompson.posteriors import Beta, Normal, even_over_largest
+from bandit_bounds.bandits.thompson.quadrature import posterior_at
 from bandit_bounds.core.sampler import Floats
 from bandit_bounds.verifying.recording import History
 from bandit_bounds.verifying.standards.base import TOLERANCE, Followed, Reading, Standard
@@ -17,13 +18,14 @@ GAUSSIAN_TOLERANCE = 4e-3
 QUANTILES = np.linspace(-4.5, 4.5, 31)
 CELLS_AT_ONCE = 2**22
 
-# What a success and a failure add to the Beta's two parameters.
-_PAPER = (1, 0), (0, 1)
-_SUSPECTS = {
-    "rewards are taken for losses": ((0, 1), (1, 0)),
-    "failures are never counted": ((1, 0), (0, 0)),
-    "the second parameter counts pulls, not failures": ((1, 1), (0, 1)),
+# Each fault, as the pulls and the total that it hands to the policy in place of the true ones.
+_MISCOUNTS = {
+    "rewards are taken for losses": lambda pulls, total: (pulls, pulls - total),
+    "failures are never counted": lambda pulls, total: (total, total),
+    "the second parameter counts pulls, not failures": lambda pulls, total: (pulls + total, total),
 }
+_FIRST_COUNTS = np.array([0, 1, 1]), np.array([0, 1, 0])
+"""The pulls and the total at the start, after a success, and after a failure. They fix a Beta's every update."""
 _OTHER_PRIORS = 0.5, 1, 2
 
 
@@ -37,16 +39,16 @@ def _rule(n_nodes: int, is_singular: bool) -> tuple[Floats, Floats]:
     return (np.sin(np.pi * u / 2) ** 2, weights * np.pi / 2 * np.sin(np.pi * u)) if is_singular else (u, weights)
 
 
-def _follow_beta(prior: Sequence[float], history: History, with_suspects: bool = True) -> Followed:
+def _follow_beta(policy: Thompson, history: History, with_suspects: bool) -> tuple[Floats, dict[str, Floats]]:
     """Keeps each posterior's density and cdf on a quadrature grid. One more count changes both by a closed form."""
     (n_runs, horizon), n_arms = history.arms.shape, history.n_arms
-    lanes = {"": (prior, *_PAPER)}
+    lanes = {"": policy.shapes(*_FIRST_COUNTS)}
     if with_suspects:
-        lanes |= {name: (prior, *added) for name, added in _SUSPECTS.items()}
-        lanes |= {
-            f"the prior is about Beta({c}, {c})": ((c, c), *_PAPER) for c in _OTHER_PRIORS if tuple(prior) != (c, c)
-        }
-    priors, on_success, on_failure = map(np.array, zip(*lanes.values(), strict=True))
+        lanes |= {name: policy.shapes(*miscount(*_FIRST_COUNTS)) for name, miscount in _MISCOUNTS.items()}
+        others = {c: replace(policy, posterior=Beta(c, c)) for c in _OTHER_PRIORS if Beta(c, c) != policy.posterior}
+        lanes |= {f"the prior is about Beta({c}, {c})": other.shapes(*_FIRST_COUNTS) for c, other in others.items()}
+    priors, *later = np.array(list(lanes.values())).transpose(2, 0, 1)
+    prior, (on_success, on_failure) = priors[0], np.rint(later - priors)
     # The first count makes the rule exact; the second still puts several nodes within a standard deviation.
     draws = horizon + math.ceil(sum(prior) - 2)
     x, quadrature = _rule(min(draws + 2 * n_arms + 8, 40 + int(8 * math.sqrt(draws))), any(c % 1 for c in prior))
@@ -68,12 +70,7 @@ def _follow_beta(prior: Sequence[float], history: History, with_suspects: bool =
             density[drawn], cdf[drawn], counts[drawn] = f.clip(1e-250), F.clip(1e-18, 1), ab
 
     suspects = {name: play / play.sum(axis=-1, keepdims=True) for name, play in zip(lanes, played, strict=True) if name}
-    if with_suspects:
-        successes, pulls = (history.totals_before(x) for x in (history.rewards, np.ones_like(history.rewards)))
-        suspects["the policy is greedy on the posterior means"] = even_over_largest(
-            (successes + prior[0]) / (pulls + sum(prior))
-        )
-    return Followed(played[0], np.full(played[0].shape, TOLERANCE), suspects)
+    return played[0], suspects
 
 
 def gaussian_win_probabilities(means: Floats, deviations: Floats) -> Floats:
@@ -87,23 +84,23 @@ def gaussian_win_probabilities(means: Floats, deviations: Floats) -> Floats:
     return chances / chances.sum(axis=-1, keepdims=True)
 
 
-def _follow_gaussian(sigma: float, history: History, with_suspects: bool = True) -> Followed:
-    totals, pulls = (history.totals_before(x) for x in (history.rewards, np.ones_like(history.rewards)))
-    states = np.stack([totals / (pulls + sigma**2), sigma / np.sqrt(pulls + sigma**2)]).reshape(2, -1, history.n_arms)
+def _follow(policy: Thompson, history: History, with_suspects: bool = True) -> Followed:
+    pulls, totals = (history.totals_before(x) for x in (np.ones_like(history.rewards), history.rewards))
+    means = policy.posterior.means(pulls, totals)
+    greedy = {"the policy is greedy on the posterior means": even_over_largest(means)} if with_suspects else {}
+    if not isinstance(policy.posterior, Normal):
+        paper, suspects = _follow_beta(policy, history, with_suspects)
+        return Followed(paper, np.full(paper.shape, TOLERANCE), suspects | greedy)
+    states = np.stack([means, policy.posterior.deviations(pulls)]).reshape(2, -1, history.n_arms)
     pieces = np.array_split(states, -(-states[0].size * history.n_arms * len(QUANTILES) // CELLS_AT_ONCE), axis=1)
     paper = np.concatenate([gaussian_win_probabilities(*piece) for piece in pieces if piece.size]).reshape(totals.shape)
-    greedy = {"the policy is greedy on the posterior means": even_over_largest(states[0]).reshape(totals.shape)}
-    return Followed(paper, np.full(paper.shape, GAUSSIAN_TOLERANCE), greedy if with_suspects else {})
+    return Followed(paper, np.full(paper.shape, GAUSSIAN_TOLERANCE), greedy)
 
 
-def _readings(follow: Callable[..., Followed], has_forced_pulls: bool) -> list[Reading]:
+def _readings(policy: Thompson, has_forced_pulls: bool) -> list[Reading]:
     forced = "It begins by playing each arm once, which the paper does not. The rest was judged."
-    return [Reading(forced if has_forced_pulls else "", follow)]
+    return [Reading(forced if has_forced_pulls else "", partial(_follow, policy))]
 
 
-def from_beta(prior: Sequence[float]) -> Standard:
-    return Standard(readings=partial(_readings, partial(_follow_beta, prior)), takes_fractions=False)
-
-
-def from_normal(sigma: float) -> Standard:
-    return Standard(readings=partial(_readings, partial(_follow_gaussian, sigma)))
+def standard(policy: Thompson) -> Standard:
+    return Standard(readings=partial(_readings, policy), takes_fractions=isinstance(policy.posterior, Normal))

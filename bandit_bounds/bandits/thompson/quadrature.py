@@ -1,52 +1,17 @@
-"""Thompson Sampling with a uniform prior on each Bernoulli mean, as in Kaufmann, Korda and Munos, section 2."""
+"""Each arm's chance of the largest sample, among Beta laws."""
 
 from functools import cache
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from bandit_bounds.bandits.feedback import CountsRewards
 from bandit_bounds.bandits.thompson.beta import log_odds_density, log_odds_modes
-from bandit_bounds.core.errors import InputError
 from bandit_bounds.core.sampler import Floats
 
 _MOST_NODES = 256
 _NODES_PER_PANEL = 24
 _PANEL_EDGES = np.array([0, 1, 2, 3, 4, 5, 6, 8, 10, 12, 15, 18, 22, 27, 33, 40])
 """In standard deviations of the log-odds, whose tails are exponential at worst."""
-
-
-class ThompsonPlayer(CountsRewards):
-    """Plays the arm with the largest θ_a ~ Beta(c S_a + a, c F_a + b), after S_a successes and F_a failures.
-
-    In the paper the prior (a, b) is (1, 1) and the sharpness c is 1. Below 1 the posteriors are too wide, and above 1
-    too narrow.
-    """
-
-    def __init__(
-        self, n_arms: int, rng: np.random.Generator, sharpness: float = 1.0, prior: tuple[float, ...] = (1, 1)
-    ) -> None:
-        self.rng, self.prior = rng, prior
-        self.sharpness = sharpness
-        self.successes = np.zeros(n_arms, dtype=np.int64)
-        self.failures = np.zeros(n_arms, dtype=np.int64)
-
-    def samples(self) -> Floats:
-        return self.rng.beta(*self._shapes())
-
-    def _shapes(self) -> tuple[Floats, Floats]:
-        return self.sharpness * self.successes + self.prior[0], self.sharpness * self.failures + self.prior[1]
-
-    def select(self) -> int:
-        return int(self.samples().argmax())
-
-    def update(self, arm: int, reward: float) -> None:
-        if reward not in (0, 1):
-            raise InputError(f"Thompson Sampling with Beta posteriors needs rewards of 0 or 1, and got {reward:g}")
-        (self.successes if reward else self.failures)[arm] += 1
-
-    def probabilities(self) -> Floats:
-        return win_probabilities(*(shape - 1 for shape in self._shapes()))
 
 
 def win_probabilities(successes: ArrayLike, failures: ArrayLike) -> Floats:

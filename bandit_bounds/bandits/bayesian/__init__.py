@@ -1,1 +1,0 @@
-"""Bayesian regret under independent priors."""
