@@ -58,7 +58,6 @@ COVERING = {
     "evidence/proofs.py": "evidence/test_proofs.py papers/test_tsallis_proofs.py",
     "evidence/prover": "evidence/test_prover*.py auditing/test_prove*.py",
     "bandits/thompson/posteriors.py": "bandits/test_references.py bandits/test_bayesian.py",
-    "bandits/classic/reference.py": "bandits/test_references.py bandits/test_classic.py",
     "bandits/finite/reference.py": "bandits/test_finite_simulation.py",
     "bandits/indices/reference.py": "bandits/test_references.py bandits/test_indices.py",
     "bandits/linear/reference.py": "bandits/test_linear.py",

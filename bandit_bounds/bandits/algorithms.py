@@ -7,7 +7,6 @@ from typing import Any
 
 from bandit_bounds.bandits import tunings
 from bandit_bounds.bandits.baselines import Greedy, Uniform
-from bandit_bounds.bandits.classic.policy import Exp3, Ucb1
 from bandit_bounds.bandits.environments import Environment
 from bandit_bounds.bandits.finite.experiment import ModelPolicy
 from bandit_bounds.bandits.finite.model import FiniteModel
@@ -139,10 +138,10 @@ ALGORITHMS = {
         Constant(apply(Pege, symbol("exploration"), Schedule())),
         ANY_LINEAR_BANDIT,
     ),
-    "ucb1": Algorithm("the largest mean + √(2 ln t / N)", Constant(Ucb1(2)), tune=tunings.ucb1),
+    "ucb1": Algorithm("the largest mean + √(2 ln t / N)", Constant(tunings.ucb1())),
     "exp3": Algorithm(
         "exponential weights with uniform exploration",
-        Constant(apply(Exp3, GAMMA)),
+        Constant(apply(tunings.exp3_at, GAMMA, apply(getattr, _ENVIRONMENT, "n_arms"))),
         settings=(tunings.GAMMA,),
         tune=tunings.exp3,
     ),

@@ -73,8 +73,7 @@ class Policy(ABC):
         low, high = (measure or PSEUDO_REGRET).range(environment, horizon)
         return Sampler(
             **vars(engine),
-            # Stored witnesses replay by this label, so its text must never change.
-            label=f"ArmedExperiment(policy={self!r}, environment={environment!r}, horizon={horizon})",
+            label=f"{self!r} {environment!r} {horizon}",  # Without the measure, so that all are of the same runs.
             low=low,
             high=high,
             checkpoints=checkpoints,

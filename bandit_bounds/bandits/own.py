@@ -43,7 +43,7 @@ class OwnPolicy(Policy):
     settings: Mapping[str, Any]
 
     def __repr__(self) -> str:
-        return f"_OwnPolicy(name={self.name!r}, settings={self.settings!r})"  # It keys stored witnesses.
+        return f"OwnPolicy({self.name!r}, {self.settings!r})"  # Without the class, whose repr may hold an address.
 
     def player(self, n_arms: int, rng: np.random.Generator) -> Player:
         return self.build(n_arms, rng, **self.settings)

@@ -5,11 +5,10 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
-from bandit_bounds.bandits.classic import policy as classic
 from bandit_bounds.bandits.environments import Arms, GaussianArms
 from bandit_bounds.bandits.general.formulas import NEVER, OF_ARM, OF_ROUND, Schedule, bound_formula, schedule
 from bandit_bounds.bandits.general.policy import Index, Weights
-from bandit_bounds.bandits.general.rules import MEAN, PULLS
+from bandit_bounds.bandits.general.rules import MEAN, PULLS, ROUND
 from bandit_bounds.bandits.indices.policy import KlUcb
 from bandit_bounds.bandits.thompson.policy import Thompson
 from bandit_bounds.bandits.thompson.posteriors import Beta, Normal
@@ -118,12 +117,20 @@ def kl_ucb(typed: Typed) -> Any:
     return KlUcb(typed.schedule(LEVEL)) if LEVEL in typed else typed.untuned()
 
 
-def ucb1(typed: Typed) -> Any:
-    return typed.untuned().as_formulas(typed.n_arms)
+def ucb1(width: float = 2) -> Index:
+    """The logarithm is that of the rounds already played."""
+    return Index(MEAN + sqrt(width * log(maximum(ROUND - 1, 1)) / PULLS))
+
+
+def exp3_at(gamma: float | Schedule, n_arms: int, speed: float = 1) -> Weights:
+    """The weights are exp(γ_t/K × the summed estimates of the gains). `speed` scales that exponent."""
+    if not isinstance(gamma, Schedule):
+        gamma = Schedule("gamma", as_expression(gamma))
+    return Weights(Schedule("gamma", speed * gamma.tree / n_arms, first_use=gamma.first_use), gamma, on_gains=True)
 
 
 def exp3(typed: Typed) -> Weights:
-    return classic.exp3(typed.schedule(GAMMA, Schedule("gamma", as_expression(0.1))), typed.n_arms)
+    return exp3_at(typed.schedule(GAMMA) if GAMMA in typed else 0.1, typed.n_arms)
 
 
 def index(typed: Typed) -> Index:

@@ -2,19 +2,19 @@ import numpy as np
 import pytest
 
 from bandit_bounds import InputError, simulate
-from bandit_bounds.bandits.classic.policy import Exp3, Ucb1
-from bandit_bounds.bandits.classic.reference import exp3_probabilities
-from bandit_bounds.bandits.environments import Alternating, LossTable
-from bandit_bounds.bandits.play import play_runs
+from bandit_bounds.bandits.environments import LossTable
 from bandit_bounds.bandits.thompson.policy import Thompson
+from bandit_bounds.bandits.tunings import exp3_at
 
 
 def test_exp3_mixes_a_uniform_share_into_the_normalised_weights():
-    assert exp3_probabilities(np.log([3, 1, 1, 1]), 0.2) == pytest.approx([0.45, *[0.55 / 3] * 3])
+    player = exp3_at(0.2, 4).player(4, None)
+    player.update(0, 5 * np.log(3))  # It multiplies the first weight by 3.
+    assert player.probabilities() == pytest.approx([0.45, *[0.55 / 3] * 3])
 
 
 def test_exp3_after_one_reward():
-    player = Exp3(0.2).player(4, None)
+    player = exp3_at(0.2, 4).player(4, None)
     player.update(1, 0.5)
     weight = np.exp(0.2 * 0.5 / (4 * 0.25))
     assert player.probabilities()[1] == pytest.approx(0.8 * weight / (weight + 3) + 0.05)
@@ -31,15 +31,6 @@ def test_ucb1_returns_to_a_worse_arm_when_its_bonus_says_so():
     assert simulate("ucb1", rewards=[1, 0], T=200, runs=1).regret.value == 1 + sum(choices())
 
 
-@pytest.mark.parametrize("policy", [Ucb1(), Exp3(0.3)])
-@pytest.mark.parametrize("arms", [Alternating((0.3, 0, 0.1)), LossTable(np.random.default_rng(0).random((1100, 2)))])
-def test_a_block_of_runs_equals_the_runs_one_by_one(policy, arms):
-    checkpoints = (5, 1100)
-    assert policy.engine(arms, checkpoints).draw(7, 3, 2) == pytest.approx(
-        play_runs(policy.player, arms, checkpoints, 7, 3, 2)
-    )
-
-
 def test_a_fractional_reward_is_refused_by_a_bernoulli_policy():
     with pytest.raises(InputError, match="0 or 1"):
         Thompson().player(2, None).update(0, 0.3)
@@ -51,5 +42,5 @@ def test_runs_are_the_same_on_one_and_four_workers_and_none_repeats():
         "tsallis-iw", runs=1000, jobs=4, **settings
     )
     arms = LossTable(np.random.default_rng(0).random((60, 3)))
-    draw = Exp3(0.3).engine(arms, (60,)).draw
+    draw = exp3_at(0.3, 3).engine(arms, (60,)).draw
     assert len(np.unique([draw(1, first, 250) for first in range(0, 1000, 250)])) == 1000

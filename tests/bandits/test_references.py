@@ -7,13 +7,13 @@ import pytest
 from scipy import stats
 
 from bandit_bounds.bandits.baselines import Greedy
-from bandit_bounds.bandits.classic.reference import Exp3Learner, Ucb1Learner
 from bandit_bounds.bandits.indices.reference import BayesUcbPlayer, KlUcbPlayer
 from bandit_bounds.bandits.thompson import posteriors as bayesian
 from bandit_bounds.bandits.thompson.policy import Thompson
 from bandit_bounds.bandits.thompson.quadrature import win_probabilities
 from bandit_bounds.bandits.tsallis.policy import TsallisInf
 from bandit_bounds.bandits.tsallis.reference import weights
+from bandit_bounds.bandits.tunings import exp3_at, ucb1
 from bandit_bounds.core.errors import InputError, NumericalError
 
 HISTORY = [(0, 1), (1, 0), (0, 0), (0, 1), (1, 1), (0, 1), (1, 0)]
@@ -64,7 +64,7 @@ def test_bayesian_players_follow_their_posteriors():
 
 
 def test_ucb1_plays_each_arm_once_and_then_the_largest_index():
-    player, luck, rewards = Ucb1Learner((3,), rng()), rng(), [[], [], []]
+    player, luck, rewards = ucb1().player(3, rng()), rng(), [[], [], []]
     for plays in range(300):
         indices = np.array([np.mean(own) + sqrt(2 * log(plays) / len(own)) if own else np.inf for own in rewards])
         leaders = indices == indices.max()
@@ -76,13 +76,13 @@ def test_ucb1_plays_each_arm_once_and_then_the_largest_index():
 
 @pytest.mark.parametrize("speed", [{}, {"speed": 3}])
 def test_exp3_multiplies_the_drawn_arms_weight(speed):
-    player, w, gamma = Exp3Learner((3,), rng(), 0.3, **speed), np.ones(3), 0.3
+    player, w, gamma = exp3_at(0.3, 3, **speed).player(3, rng()), np.ones(3), 0.3
     for arm, reward in [(0, 0.7), (1, 0.2), (0, 0.4), (2, 0.9), (1, 0.6)]:
         p = (1 - gamma) * w / w.sum() + gamma / 3
         assert player.probabilities() == pytest.approx(p)
         player.update(arm, reward)
         w[arm] *= exp(speed.get("speed", 1) * gamma * reward / (3 * p[arm]))
-    player.totals[0] = 1e6
+    player.update(0, 1e6)
     assert player.probabilities() == pytest.approx([0.8, 0.1, 0.1])
 
 

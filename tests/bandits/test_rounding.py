@@ -7,8 +7,8 @@ import mpmath
 import numpy as np
 import pytest
 
+from bandit_bounds.bandits import tunings
 from bandit_bounds.bandits.baselines import Greedy, Uniform
-from bandit_bounds.bandits.classic.policy import Exp3, Ucb1
 from bandit_bounds.bandits.environments import Bernoulli, LossTable, UniformPrior, complement
 from bandit_bounds.bandits.finite.experiment import ModelPolicy
 from bandit_bounds.bandits.finite.model import FiniteModel
@@ -109,9 +109,9 @@ POLICIES = {
     uniform: Uniform(),
     greedy: Greedy(),
     thompson: Thompson(),
-    ucb1: Ucb1(),
+    ucb1: tunings.ucb1(),
     kl_ucb: KlUcb(HorizonLevel(HORIZON)),
-    exp3: Exp3(0.1),
+    exp3: tunings.exp3_at,
     tsallis: TsallisInf(0.5, lambda t: 2 / np.sqrt(t), "iw"),
 }
 
@@ -121,7 +121,8 @@ def test_on_equal_and_nearly_equal_arms(rule):
     for seed in range(16):
         means = nearly_equal(seed, 3 if seed % 4 == 0 else 2)
         arms = Bernoulli(complement([float(mean) for mean in means]))
-        assert_encloses(POLICIES[rule].exact_regret(arms, HORIZON)[HORIZON], regret_of(rule, means, 3))
+        policy = POLICIES[rule](0.1, len(means)) if rule is exp3 else POLICIES[rule]
+        assert_encloses(policy.exact_regret(arms, HORIZON)[HORIZON], regret_of(rule, means, 3))
 
 
 @pytest.mark.parametrize("seed", range(4))

@@ -35,6 +35,8 @@ def assert_still_holds(then, now, place="top"):
     """Fields may have been added. Another processor may round differently."""
     if isinstance(then, dict) and then.keys() == {"value", "stderr"}:
         assert_same_mean(then, now, place)
+    elif isinstance(then, dict) and then.keys() == {"about", "stderr"}:  # The program prints this figure bare.
+        assert_same_mean({"value": then["about"], "stderr": then["stderr"]}, then | {"value": now}, place)
     elif isinstance(then, dict):
         for name, value in then.items():
             assert name in now, f"{place} has lost {name}"

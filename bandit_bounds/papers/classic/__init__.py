@@ -16,7 +16,6 @@ from bandit_bounds.authoring import (
     Var,
     Variant,
     apply,
-    changed,
     check,
     control,
     exp,
@@ -25,6 +24,7 @@ from bandit_bounds.authoring import (
     real,
     sum_over_gaps,
 )
+from bandit_bounds.bandits import tunings
 from bandit_bounds.bandits.algorithms import GAMMA as gamma
 from bandit_bounds.bandits.environments import Bernoulli, Environment, Oblivious
 
@@ -56,7 +56,7 @@ ucb1 = paper.claim(
             "stochastic", apply(isinstance, run.environment, Bernoulli), "each arm's rewards are i.i.d. in [0, 1]"
         )
     ],
-    faults={"wide-bonus": Fault("the bonus is 4 times too wide", {run.policy: changed(run.policy, width=2 * 4**2)})},
+    faults={"wide-bonus": Fault("the bonus is 4 times too wide", {run.policy: apply(tunings.ucb1, 2 * 4**2)})},
     cases=[
         check("rewards=0.3,0.7 T=3000"),
         check("rewards=0.9,0.3,0.4,0.1 T=3000"),
@@ -89,7 +89,7 @@ exp3 = paper.claim(
     ],
     faults={
         "slow-weights": Fault(
-            "the exponent of the update is 10 times too small", {run.policy: changed(run.policy, speed=0.1)}
+            "the exponent of the update is 10 times too small", {run.policy: apply(tunings.exp3_at, gamma, K, 0.1)}
         )
     },
     notes=["For random rewards G is the best arm's expected total, which follows by averaging over the tables."],

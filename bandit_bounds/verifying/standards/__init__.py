@@ -3,7 +3,6 @@
 from typing import Any
 
 from bandit_bounds.bandits.baselines import Greedy, Uniform
-from bandit_bounds.bandits.classic.policy import Ucb1
 from bandit_bounds.bandits.environments import Environment
 from bandit_bounds.bandits.general.formulas import NEVER
 from bandit_bounds.bandits.general.policy import Index, Weights
@@ -13,6 +12,7 @@ from bandit_bounds.bandits.indices.policy import IndexPolicy, KlUcb
 from bandit_bounds.bandits.own import OwnPolicy
 from bandit_bounds.bandits.thompson.policy import Thompson
 from bandit_bounds.bandits.tsallis.policy import TsallisInf
+from bandit_bounds.bandits.tunings import ucb1
 from bandit_bounds.formula.arithmetic import log, sqrt
 from bandit_bounds.verifying.standards import exponential, indices, reference, thompson, tsallis
 from bandit_bounds.verifying.standards.base import Standard
@@ -41,9 +41,7 @@ def standard_of(policy: Any, environment: Environment) -> Standard:
             is_usual = isinstance(policy, KlUcb) and isinstance(policy.level, HorizonLevel)
             levels = {"": policy.level, **(indices.USUAL_LEVELS if is_usual else {})}
             return indices.by_level(policy.player_type.headroom, levels, is_late=is_late)
-        case Index() if policy == Ucb1().as_formulas(
-            n_arms
-        ):  # Most code has log t, and the paper's t − 1 is a reading.
+        case Index() if policy == ucb1():  # Most code has log t, and the paper's t − 1 is a reading.
             return indices.typed(MEAN + sqrt(2 * log(ROUND) / PULLS), is_late=is_late)
         case Index():
             return indices.typed(policy.index, policy.epsilon, is_late=is_late)

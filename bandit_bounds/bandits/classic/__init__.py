@@ -1,1 +1,0 @@
-"""UCB1 and Exp3, which most bandit libraries ship."""
