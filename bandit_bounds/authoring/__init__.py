@@ -13,7 +13,7 @@ from bandit_bounds.bandits.settings import (
     T,
     environments,
 )
-from bandit_bounds.claims.case import check, control, erratum, misreading
+from bandit_bounds.claims.case import check, control, erratum
 from bandit_bounds.claims.claim import Argument, Claim, Fault, Hypothesis, Variant
 from bandit_bounds.claims.family import Family
 from bandit_bounds.claims.ledger import Ledger, LemmaConstant, Step, branches, summand, terms
@@ -123,7 +123,6 @@ __all__ = [
     "log1p",
     "maximum",
     "minimum",
-    "misreading",
     "norm",
     "number",
     "policy",

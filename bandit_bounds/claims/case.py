@@ -67,8 +67,3 @@ def erratum(settings: str = "", *, variant: str = "printed", **options: Any) -> 
 def control(settings: str, *, expected: str = Verdict.VIOLATED, **options: Any) -> Case:
     """A case with one thing wrong on purpose, by `fault=`, `scale=` or `waive=`. It shows that a check can fail."""
     return replace(check(settings, expected=expected, **options), role=Role.CONTROL)
-
-
-def misreading(settings: str = "", *, variant: str, **options: Any) -> Case:
-    """A control whose one wrong thing is a reading that the source does not make."""
-    return control(settings, variant=variant, **options)

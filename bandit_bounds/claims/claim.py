@@ -68,6 +68,8 @@ class Fault:
     changes: Changes
     factor: float | None = None
     """By which it multiplies one number of the algorithm, where that is all it does. It ranks the faults by size."""
+    is_misreading: bool = False
+    """It is a reading that the source does not make. The errata page lists these apart."""
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -18,8 +18,6 @@ class Provenance(StrEnum):
     """Worked out for this project; not a claim of the authors."""
     REPORTED = "reported"
     """A correction that the source's own proof gives, or that someone else reported. The variant's note says who."""
-    MISREADING = "misreading"
-    """A reading that the source does not make. It is no erratum, and its cases are controls."""
     UNCHECKED = "unchecked"
     """Recalled or quoted from elsewhere, and not checked against the source."""
     TYPED = "typed"

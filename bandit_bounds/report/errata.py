@@ -95,8 +95,7 @@ def errata_markdown(record: Errata) -> str:
     if record.misreadings:
         lines.append(MISREADINGS)
         lines += [
-            f"- `{reading.claim} --variant {reading.variant}` ({escaped(reading.source)}). "
-            f"{escaped(reading.explanation)}"
+            f"- `{reading.claim} fault={reading.fault}` ({escaped(reading.source)}). {escaped(reading.explanation)}"
             for reading in record.misreadings
         ]
         lines.append("")

@@ -14,7 +14,7 @@ PROVENANCES = {
     "emended": "as printed, but for a typo",
     "derived": "derived here",
     "reported": "a known correction",
-    "misreading": "a misreading, not the authors' claim",
+    "misreading": "a misreading, not the authors' claim",  # Stored runs may have it.
     "unchecked": "not checked against the source",
     "typed": "your own",
 }

@@ -46,6 +46,8 @@ class Misreading:
     claim: str
     source: str
     variant: str
+    """The one in which `fault` plants the reading."""
+    fault: str
     explanation: str
 
 
@@ -97,10 +99,12 @@ def _by_consequence(errata: Sequence[SettledErratum]) -> list[SettledErratum]:
 def settle_errata(claims: Sequence[Claim], results: Sequence[Result], known: Catalogue) -> Errata:
     settled = [_settle(claim, erratum, results, known) for claim in claims for erratum in claim.errata]
     misreadings = [
-        Misreading(claim.id, known.source_of(claim), name, variant.note)
+        Misreading(
+            claim.id, known.source_of(claim), claim.default_variant, name, f"In this reading, {fault.description}."
+        )
         for claim in claims
-        for name, variant in claim.variants.items()
-        if variant.provenance is Provenance.MISREADING
+        for name, fault in claim.faults.items()
+        if fault.is_misreading
     ]
     return Errata(_by_consequence(settled), misreadings)
 

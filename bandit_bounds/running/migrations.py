@@ -33,6 +33,14 @@ _REWRITES = (
 _FORMULA_SETTINGS = ("index", "eta", "gamma", "ix", "epsilon", "level", "bias")
 _INDEX_NAMES = {"", "t", "round", "rounds", "step", "time", "index", "id", "unnamed: 0"}
 """Part of formats 1 and 2, and so not taken from the table reader's words."""
+MISREADINGS = {
+    ("bayes-ts.conditioning", "printed"): "given-good",
+    ("bayes-ts.width", "printed"): "one-radius",
+    ("kkm.lemma2.tails", "recalled"): "recalled",
+    ("russo.max-ratio", "skipping"): "skips",
+    ("russo.shortest-path", "unscaled"): "unscaled",
+}
+"""Variants that formats 1 and 2 may name, and the fault that makes the same change."""
 
 
 def _unambiguous(text: str) -> str:
@@ -95,6 +103,10 @@ def _to_format_3(witness: Witness, claim_named: Callable[[str], Claim]) -> Witne
     """Formats 1 and 2 allow ambiguous formulas and doubtful tables, and do not say which evidence was asked for."""
     settings = {name: _unambiguous(x) if name in _FORMULA_SETTINGS else x for name, x in witness["settings"].items()}
     texts = {name: _unambiguous(witness[name]) for name in ("claim", "formula") if witness.get(name)}
+    if fault := MISREADINGS.get((witness["claim"], witness.get("variant", ""))):
+        if settings.setdefault("fault", fault) != fault:
+            texts["notes"] = [f"The misreading {witness['variant']} is left out, as a case takes one fault."]
+        texts["variant"] = None
     witness = witness | texts | {"settings": settings}
     if not is_statement(witness["claim"]):
         claim = claim_named(witness["claim"])

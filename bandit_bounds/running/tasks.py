@@ -7,7 +7,6 @@ from pathlib import Path
 from bandit_bounds.claims.case import Case, Role
 from bandit_bounds.claims.claim import Claim
 from bandit_bounds.claims.result import Result
-from bandit_bounds.claims.source import Provenance
 from bandit_bounds.claims.trial import CONTROLS, Mapper
 from bandit_bounds.core.errors import InputError
 from bandit_bounds.core.verdict import Verdict
@@ -58,11 +57,10 @@ class Task:
 
 
 def _witness_task(witness: witnesses.SavedWitness, known: Catalogue) -> Task:
-    """A witness against a planted fault, a misreading or an erratum should stay violated. Any other is a bug."""
+    """A witness against a planted fault or an erratum should stay violated. Any other is a bug."""
     case = witness.case(known)
     claim = known.claim(case.claim)
-    is_misread = claim.variant(case.variant)[1].provenance is Provenance.MISREADING
-    if case.formula or is_misread or set(CONTROLS) & set(case.settings):
+    if case.formula or set(CONTROLS) & set(case.settings):
         case = replace(case, role=Role.CONTROL, expected=Verdict.VIOLATED)
     elif any(listed.role is Role.ERRATUM and listed.variant == case.variant for listed in claim.cases):
         case = replace(case, role=Role.ERRATUM, expected=Verdict.VIOLATED)

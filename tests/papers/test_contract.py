@@ -41,8 +41,7 @@ def test_its_cases_are_distinct_and_only_controls_plant_faults(claim):
     assert len({case.name for case in claim.cases}) == len(claim.cases)
     for case in claim.cases:
         planted = {"fault", "scale", "waive"} & set(prepare(claim, case, seed=1).instance.settings)
-        is_misread = claim.variant(case.variant)[1].provenance == "misreading"
-        assert (bool(planted) or is_misread) == (case.role == "control"), case.name
+        assert bool(planted) == (case.role == "control"), case.name
 
 
 @every_claim
@@ -92,15 +91,11 @@ def test_an_erratum_says_what_stands_and_who_found_it(claim):
 
 
 @every_claim
-def test_a_printed_form_that_differs_has_its_erratum_and_a_misreading_has_none(claim):
+def test_a_printed_form_that_differs_has_its_erratum(claim):
     accused = {erratum.variant for erratum in claim.errata}
     forms = [claim.variants.get(name) for name in ("printed", "corrected")]
     if all(forms) and [form.provenance == "printed" for form in forms] == [True, False]:
         assert "printed" in accused
-    for name, variant in claim.variants.items():
-        if variant.provenance == "misreading":
-            assert name not in accused
-            assert variant.note
 
 
 def test_proofs_use_only_claims_of_the_catalogue_and_form_no_cycle():

@@ -115,12 +115,12 @@ def test_with_hindsight_the_chance_is_at_least_what_the_argument_for_large_k_giv
 
 
 def test_the_recalled_constant_is_enough_for_arms_far_apart():
-    result = result_of("lemma2.tails", "rewards=0.7,0.4 T=1e6", variant="recalled")
+    result = result_of("lemma2.tails", "rewards=0.7,0.4 T=1e6 fault=recalled")
     assert (result.verdict, result.bound) == ("holds", pytest.approx((1.05 / (0.1 * 0.21)) ** 2))
 
 
 def test_the_recalled_constant_is_not_given_as_printed():
-    assert tails.variant("recalled")[1].provenance == "misreading"
+    assert tails.faults["recalled"].is_misreading
     with pytest.raises(InputError, match="no printed variant"):
         tails.variant("printed")
 

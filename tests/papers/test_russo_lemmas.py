@@ -153,7 +153,7 @@ def test_ids_is_simulated_on_a_model_and_nowhere_else(tmp_path):
 
 def test_observing_each_edge_adds_a_half_per_stage_to_the_ratio():
     # The three stages are separate two-armed problems, each with a ratio near 1/2.
-    found = result("shortest-path", "costs=unit feedback=edges T=1", variant="unscaled")
+    found = result("shortest-path", "costs=unit feedback=edges T=1 fault=unscaled")
     assert (found.verdict, found.measured.value) == ("holds", pytest.approx(3 / 2, rel=1e-3))
 
 

@@ -15,6 +15,7 @@ import bandit_bounds
 from bandit_bounds.reading.statements import is_statement
 from bandit_bounds.running.catalogue import catalogue
 from bandit_bounds.running.journal import open_journal
+from bandit_bounds.running.migrations import MISREADINGS
 from bandit_bounds.running.record import read_run
 from bandit_bounds.running.tasks import saved_witnesses
 
@@ -62,7 +63,11 @@ def witness_in(path):
 @every_release
 def test_its_program_prints_what_it_printed(release, capsys):
     runpy.run_path(str(release / "program.py"), run_name="__main__")
-    assert_still_holds(load(release / "printed.json"), json.loads(capsys.readouterr().out))
+    then = load(release / "printed.json")
+    for (claim, variant), fault in MISREADINGS.items():  # These names are asked for as faults, not as variants.
+        if entry := then.get("claims", {}).get(claim):
+            entry["faults"][fault] = entry["variants"].pop(variant)
+    assert_still_holds(then, json.loads(capsys.readouterr().out))
 
 
 @every_release

@@ -31,7 +31,6 @@ from bandit_bounds.authoring import (
     integer,
     maximum,
     minimum,
-    misreading,
     quantity,
     real,
     reals,
@@ -147,28 +146,28 @@ given_good = Constant(None)
 conditioning = paper.claim(
     "conditioning",
     "the decomposition, before the split on the good event",
-    # Both variants keep the post's U. The mended one is 1 throughout a short run, which makes X = R for any policy.
+    # This keeps the post's U. The mended one is 1 throughout a short run, which makes X = R for any policy.
     equals(difference(apply(OptimisticAnalysis, environment, T, radius, is_clipped, sharpness), given_good), 0),
     title="The regret R and its decomposition X have one mean",
-    variants={
-        "corrected": Variant("printed", "With no condition C. Only X is then split on G."),
-        "printed": Variant(
-            "misreading",
-            "With G as the condition C. The post does not say this: it passes to X first, and splits on G afterwards.",
-            {given_good: True},
-        ),
-    },
+    variants={"corrected": Variant("printed", "With no condition C. Only X is then split on G.")},
     settings=[K, T.but(default=6)],
     hypotheses=[MATCHED_PRIOR],
     uses=[probability_matching],
     margin=0.01 * T * maximum(1, sd),
-    faults=WIDE_POSTERIOR,
+    faults={
+        **WIDE_POSTERIOR,
+        "given-good": Fault(
+            "G is the condition C. The post does not say this: it passes to X first, and splits on G afterwards",
+            {given_good: True},
+            is_misreading=True,
+        ),
+    },
     cases=[
         check(),
         check("K=3 T=5"),
         check("K=2 T=10 prior=gaussian", method="simulation", asymptotic=True),
-        misreading("K=2 T=6", variant="printed", why="G depends on the means, so given G matching is lost."),
-        misreading("K=2 T=10 prior=gaussian", variant="printed", method="simulation", asymptotic=True),
+        control("K=2 T=6 fault=given-good", why="G depends on the means, so given G matching is lost."),
+        control("K=2 T=10 prior=gaussian fault=given-good", method="simulation", asymptotic=True),
         control("T=3 fault=wide-posterior"),
         control("K=2 T=10 prior=gaussian fault=wide-posterior", method="simulation", asymptotic=True),
     ],
@@ -265,13 +264,14 @@ width = paper.claim(
     "the second sum of the decomposition",
     Constant(m + radius, "U") - mu <= most_width,
     title="How far the upper bound exceeds the mean on the good event",
-    variants={
-        "corrected": Variant("derived", "2 r(N), whichever radius defines U and G."),
-        "printed": Variant(
-            "misreading",
-            "The post prints this only for the sum over the rounds, in the mean given G, and not for each term.",
+    variants={"corrected": Variant("derived", "2 r(N), whichever radius defines U and G.")},
+    no_printed_form="the post bounds only the mean of the sum, and fault=one-radius holds each term to r(N)",
+    faults={
+        "one-radius": Fault(
+            "each term is held to r(N). The post prints this only for the sum over the rounds, in the mean given G",
             {most_width: radius},
-        ),
+            is_misreading=True,
+        )
     },
     settings=[pulls],
     reports=[pulls, m, mu],
@@ -280,7 +280,7 @@ width = paper.claim(
         check(why="Nine successes of an arm at the edge of G attain the bound."),
         check("N=1 average=1 mean=0.5"),
         check("mean=0.2", expected="not-applicable"),
-        misreading("T=10 N=1 average=1 mean=0.5", variant="printed", why="One success of a fair coin lies in G."),
+        control("T=10 N=1 average=1 mean=0.5 fault=one-radius", why="One success of a fair coin lies in G."),
         control("scale=0.9"),
         control("mean=0.2 waive=good-event"),
     ],

@@ -29,7 +29,7 @@ display_4 = display4.display4.bound_function()
 overshoots = display4.overshoot_count.bound_function("T")
 lemma_1 = lemma1.lemma1.bound_function("N_0")
 lemma_2_chernoff = lemma2.tails.bound_function("x", "mu_a")
-lemma_2_recalled = lemma2.tails.bound_function("mu_a", "mu_1", "epsilon", variant="recalled")
+lemma_2_recalled = authoring.as_function(lemma2.recalled_D, "mu_a", "mu_1", "epsilon")
 lambda_0 = lemma3.largest_exponent
 lemma_3 = lemma3.lemma3.bound_function("mu_1", "mu_2", "lam", "j", "g")
 lemma_3_printed = lemma3.lemma3.bound_function("mu_1", "mu_2", "lam", "j", "g", variant="printed")

@@ -10,6 +10,7 @@ from bandit_bounds.authoring import (
     Consequence,
     Constant,
     Erratum,
+    Fault,
     Flaw,
     T,
     Text,
@@ -21,7 +22,6 @@ from bandit_bounds.authoring import (
     exp,
     kl,
     minimum,
-    misreading,
     quantity,
     quotient,
 )
@@ -102,6 +102,7 @@ x = Var(
     default=apply(_threshold, mu_a, mu_1, epsilon),
 )
 D = Constant(quotient(1, exp(kl(x, mu_a)) - 1))
+recalled_D = (1 + epsilon / 2) ** 2 / (epsilon * minimum(mu_a * (1 - mu_a), mu_1 * (1 - mu_1))) ** 2
 
 tails = paper.claim(
     "lemma2.tails",
@@ -109,16 +110,16 @@ tails = paper.claim(
     summed_tails(mu_a, x, leading_term, T) <= D,
     title="The binomial tails in Lemma 2's proof have a bounded sum",
     text=Text(Access.SECOND_HAND, "memory; Kaufmann, Cappé and Garivier bound such a sum on their p. 599"),
-    variants={
-        "derived": Variant("derived", "Chernoff's bound, for every T."),
-        "recalled": Variant(
-            "misreading",
-            "This D is from memory, and the paper's p. 7 was not seen. Kaufmann, Cappé and Garivier use such a "
-            "constant (PMLR 22, p. 599), but only at horizons far beyond those at which it fails here.",
-            {D: (1 + epsilon / 2) ** 2 / (epsilon * minimum(mu_a * (1 - mu_a), mu_1 * (1 - mu_1))) ** 2},
+    variants={"derived": Variant("derived", "Chernoff's bound, for every T.")},
+    faults={
+        "recalled": Fault(
+            "D is taken from memory, and the paper's p. 7 was not seen. Kaufmann, Cappé and Garivier use such a "
+            "constant (PMLR 22, p. 599), but only at horizons far beyond those at which it fails here",
+            {D: recalled_D},
+            is_misreading=True,
         ),
     },
-    no_printed_form="the paper's D was not available, and the variant named recalled is from memory",
+    no_printed_form="the paper's D was not available, and that of fault=recalled is from memory",
     settings=[T.but(default=10**5)],
     hypotheses=ONE_SUBOPTIMAL_ARM,
     notes=["L is the leading term of Lemma 2, and x in (μ_a, μ_1) solves kl(x, μ_1) = kl(μ_a, μ_1)/(1 + ε/2)."],
@@ -126,9 +127,9 @@ tails = paper.claim(
         check("epsilon=0.5"),
         check("rewards=0.5,0.4 epsilon=0.5 T=1e6"),
         check("rewards=0.5,0.45 epsilon=0.5 T=1e6", nightly=True),
-        misreading("rewards=0.5,0.4 epsilon=0.5 T=2000", variant="recalled"),
-        misreading("rewards=0.5,0.4 epsilon=0.5 T=1e6", variant="recalled"),
-        misreading("rewards=0.5,0.45 epsilon=0.5 T=1e6", variant="recalled", nightly=True),
+        control("rewards=0.5,0.4 epsilon=0.5 T=2000 fault=recalled"),
+        control("rewards=0.5,0.4 epsilon=0.5 T=1e6 fault=recalled"),
+        control("rewards=0.5,0.45 epsilon=0.5 T=1e6 fault=recalled", nightly=True),
         control("epsilon=0.5 scale=0.1"),
     ],
 )

@@ -14,7 +14,6 @@ from bandit_bounds.authoring import (
     apply,
     check,
     control,
-    misreading,
     real,
     sqrt,
     with_limit,
@@ -142,19 +141,21 @@ max_ratio = paper.claim(
     title="The bound with Γ̄ taken literally, as the largest information ratio of any period",
     variants={
         "corrected": Variant("printed"),
-        "skipping": Variant(
-            "misreading",
-            "It takes a/0 = 0, or skips periods with no information. Page 76 takes the largest ratio over every "
-            "period from 1 to T, and proposes neither.",
-            {uninformed: 0},
-        ),
         "printed": Variant("printed", assumes=[INFORMED]),
     },
     settings=[*models("known-arm"), T.but(default=16), POLICY, Gamma, H],
     hypotheses=[LIMITS_ENTROPY],
     reports=[Gamma, H],
     uses=[bound],
-    faults=FAULTS,
+    faults={
+        **FAULTS,
+        "skips": Fault(
+            "a/0 is 0, or periods with no information are skipped. Page 76 takes the largest ratio over every "
+            "period from 1 to T, and proposes neither",
+            {uninformed: 0},
+            is_misreading=True,
+        ),
+    },
     notes=[_NO_INFORMATION, "The variant named printed takes no convention, and asks that every I_t be positive."],
     cases=[
         check(),
@@ -164,9 +165,8 @@ max_ratio = paper.claim(
         check("example=one-good-arm epsilon=1 T=4", why="After the first period δ_t = I_t = 0, which counts as 0."),
         check(_NEVER_LEARNS, expected="vacuous"),
         check(_NEVER_LEARNS, variant="printed", expected="not-applicable"),
-        misreading(_NEVER_LEARNS, variant="skipping", why="Greedy play loses T/16, against a bound of 0."),
+        control(f"{_NEVER_LEARNS} fault=skips", why="Greedy play loses T/16, against a bound of 0."),
         control(f"{_BITS} fault=bits"),
         control(f"{_BITS} scale=0.9"),
-        control(f"{_NEVER_LEARNS} fault=skips"),
     ],
 )

@@ -6,6 +6,8 @@ import numpy as np
 
 from bandit_bounds.authoring import (
     ROUNDING,
+    Constant,
+    Fault,
     Hypothesis,
     InputError,
     Instance,
@@ -16,7 +18,6 @@ from bandit_bounds.authoring import (
     control,
     equals,
     integer,
-    misreading,
     real,
 )
 from bandit_bounds.bandits.finite.model import MAX_ENTRIES, FiniteModel
@@ -62,9 +63,12 @@ edges = Var(
     "paired: one edge of each stage is the cheap one; independent: each is cheap or dear on its own",
     "paired",
 )
+is_read_rightly = Constant(
+    (ratios.reward_span <= 1 + ROUNDING) | (equals(feedback, "edges") & equals(edges, "independent"))
+)
 EITHER_READING = Hypothesis(
     "reading",
-    (ratios.reward_span <= 1 + ROUNDING) | (equals(feedback, "edges") & equals(edges, "independent")),
+    is_read_rightly,
     "either a path's total cost lies in an interval of length 1 (p. 76), or each edge of the path is observed "
     "and the edges are independent, in the prior and in the noise (Russo and Van Roy 2016, Proposition 6)",
 )
@@ -77,12 +81,6 @@ shortest_path = paper.claim(
     variants={
         "corrected": Variant(
             "printed", "The page assumes that a path's reward, which is minus its cost, lies in [−1, 0]."
-        ),
-        "unscaled": Variant(
-            "misreading",
-            "It asks only that each edge cost lie in [0, 1]. Page 76 assumes that the whole path's reward lies in "
-            "[−1, 0], which excludes this reading.",
-            drops=[EITHER_READING],
         ),
     },
     settings=[
@@ -104,7 +102,15 @@ shortest_path = paper.claim(
     hypotheses=[ratios.THOMPSON, Hypothesis("edge-costs", "each edge's cost lies in [0, 1]"), EITHER_READING],
     every=ratios.reachable,
     uses=[ratios.linear],
-    faults=ratios.THOMPSON_FAULTS,
+    faults={
+        **ratios.THOMPSON_FAULTS,
+        "unscaled": Fault(
+            "only each edge's cost must lie in [0, 1]. Page 76 assumes that the whole path's reward lies in [−1, 0], "
+            "which excludes this reading",
+            {is_read_rightly: True},
+            is_misreading=True,
+        ),
+    },
     notes=[
         ratios.AT_EVERY_HISTORY,
         "With russo.bound this gives E Regret(T) ≤ √(d H T/2).",
@@ -119,8 +125,8 @@ shortest_path = paper.claim(
         check("stages=2 epsilon=0.8 costs=unit feedback=edges edges=independent T=6"),
         check("costs=unit", expected="not-applicable"),
         check("costs=unit feedback=edges", expected="not-applicable", why="The edges of a stage are dependent."),
-        misreading("stages=3 costs=unit T=1", variant="unscaled"),
-        misreading("stages=4 costs=unit T=1", variant="unscaled"),
+        control("stages=3 costs=unit T=1 fault=unscaled"),
+        control("stages=4 costs=unit T=1 fault=unscaled"),
         control("costs=unit waive=reading"),
         control("stages=1 epsilon=0.4 T=12 fault=explores"),
     ],
