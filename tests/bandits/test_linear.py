@@ -1,6 +1,7 @@
 import math
 from dataclasses import replace
 from functools import partial
+from itertools import islice
 
 import mpmath
 import numpy as np
@@ -12,7 +13,7 @@ from bandit_bounds.bandits.kernels.streams import run_start
 from bandit_bounds.bandits.linear.arm_sets import Ellipsoid, Polytope, unit_sphere
 from bandit_bounds.bandits.linear.bandit import LinearBandit, Noise, NormalPrior, PointMass
 from bandit_bounds.bandits.linear.exploration import AlongAxes, Skewed
-from bandit_bounds.bandits.linear.reference import Pege, play
+from bandit_bounds.bandits.linear.reference import Pege
 from bandit_bounds.bandits.linear.schedule import Schedule
 from bandit_bounds.bandits.linear.sphere import cosine_shortfall
 from bandit_bounds.bandits.play import run_generator
@@ -21,6 +22,13 @@ from bandit_bounds.papers.pege.posterior import PosteriorPolicy, standard_bandit
 
 KEY = 2024
 PAPERS_SCHEDULE = Schedule()
+
+
+def play(policy, bandit, z, horizon, unit_error):
+    """One run's pseudo-regret after each period. `unit_error` draws W/σ."""
+    best_reward = bandit.arms.best_arm(z) @ z
+    played = policy.arms_played(bandit.arms, lambda u: float(u @ z) + bandit.sigma * unit_error())
+    return np.cumsum([best_reward - u @ z for u in islice(played, horizon)])
 
 
 def on_sphere(method, prior, horizon, schedule=PAPERS_SCHEDULE, sigma=1.0):
@@ -52,7 +60,7 @@ def test_normal_errors_fit_the_normal_law_into_the_tails():
 @pytest.mark.parametrize(("noise", "fourth_moment"), [(Noise.GAUSSIAN, 3), (Noise.SIGN, 1), (Noise.UNIFORM, 1.8)])
 def test_errors_have_their_laws_moments_and_no_serial_correlation(noise, fourth_moment):
     rng = np.random.default_rng(KEY)
-    for w in (errors_of_run(noise, 0, 200_000), np.array([noise.draw(rng) for _ in range(10_000)])):
+    for w in (errors_of_run(noise, 0, 200_000), noise.sums(rng, 1, 10_000)):
         products = np.stack([w, w**2, w**4, w * np.roll(w, 1)], axis=1)
         assert standard_errors_off(products, np.array([0, 1, fourth_moment, 0])).max() < 5
 

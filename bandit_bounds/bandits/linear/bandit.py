@@ -53,12 +53,6 @@ class Noise(StrEnum):
     SIGN = "sign"
     UNIFORM = "uniform"
 
-    def draw(self, rng: np.random.Generator) -> float:
-        if self is Noise.GAUSSIAN:
-            return rng.standard_normal()
-        centred = rng.uniform(-1, 1)
-        return math.copysign(1, centred) if self is Noise.SIGN else math.sqrt(3) * centred
-
     def sums(self, rng: np.random.Generator, terms: int, size: int) -> Floats:
         """`size` independent sums, each of `terms` draws."""
         if self is Noise.GAUSSIAN:

@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import partial
-from itertools import count, islice
+from itertools import count
 
 import numpy as np
 
@@ -66,10 +66,3 @@ class Pege:
         regrets = sphere.expected_regret(bandit, cycles, c)
         errors = sphere.RELATIVE_ERROR * regrets + sphere.cancellation(bandit, cycles, c)
         return {t: Estimate.exactly(r, error) for t, r, error in zip(checkpoints, regrets, errors, strict=True)}
-
-
-def play(policy: Pege, bandit: LinearBandit, z: Floats, horizon: int, unit_error: Callable[[], float]) -> Floats:
-    """One run's pseudo-regret after each period. `unit_error` draws W/σ."""
-    best_reward = bandit.arms.best_arm(z) @ z
-    played = policy.arms_played(bandit.arms, lambda u: float(u @ z) + bandit.sigma * unit_error())
-    return np.cumsum([best_reward - u @ z for u in islice(played, horizon)])

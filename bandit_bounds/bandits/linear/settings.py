@@ -79,27 +79,27 @@ def _exploration(instance: Instance) -> Exploration:
     return Skewed(rows)
 
 
-Z = Var("z", read_vector, "the parameter vector, as in z=0.6,-0.8")
-R = Var("r", integer(1, MAX_ENTRIES), "the dimension", lambda given: _dimension(given) or 2)
+z = Var("z", read_vector, "the parameter vector, as in z=0.6,-0.8")
+r = Var("r", integer(1, MAX_ENTRIES), "the dimension", lambda given: _dimension(given) or 2)
 AXES = Var(
     "axes",
     reals(1e-6, 1e6),
     "the semi-axes of an ellipsoid of arms, in place of the unit sphere",
     lambda given: (1.0,) * given["r"],
 )
-SIGMA = Var("sigma", real(1e-9, 1e9), "the errors' standard deviation", 1.0)
+sigma = Var("sigma", real(1e-9, 1e9), "the errors' standard deviation", 1.0)
 _ARMS_AND_ERRORS = (
     AXES,
     Var("vertices", _read_rows, "the arms of a polytope, in place of the unit sphere, as in vertices=1,0:0,1"),
     Var("b", _read_rows, "the r arms to explore, as in b=1,0:0.6,0.8; by default the semi-axes or first vertices"),
     Var("noise", choice(*(law.value for law in Noise)), "gaussian, sign (±σ) or uniform errors", "gaussian"),
-    SIGMA,
+    sigma,
     Var("exploration", meaning="the arms b_k that are explored", default=_exploration),
 )
 
 LINEAR_BANDIT = (
-    Z,
-    R.but(meaning="the dimension; without z=, Z is drawn from N(0, I/r)", default=_dimension),
+    z,
+    r.but(meaning="the dimension; without z=, Z is drawn from N(0, I/r)", default=_dimension),
     Var("T", integer(1), "the horizon"),
     *_ARMS_AND_ERRORS,
     Var(
@@ -109,8 +109,8 @@ LINEAR_BANDIT = (
     ),
 )
 AT_FIXED_Z = (
-    Z.but(meaning=f"{Z.meaning}; 1,0,...,0 by default", default=lambda given: (1.0,) + (0.0,) * (given["r"] - 1)),
-    R,
+    z.but(meaning=f"{z.meaning}; 1,0,...,0 by default", default=lambda given: (1.0,) + (0.0,) * (given["r"] - 1)),
+    r,
     *_ARMS_AND_ERRORS,
     Var(
         "environment",

@@ -7,9 +7,7 @@ import numpy as np
 from bandit_bounds.authoring import GIVEN, Constant, Hypothesis, T, Variant, apply, check, control, norm, number, sqrt
 from bandit_bounds.bandits.linear.arm_sets import TYPING_ERROR, unit_sphere
 from bandit_bounds.bandits.linear.bandit import LinearBandit
-from bandit_bounds.bandits.linear.settings import LINEAR_BANDIT
-from bandit_bounds.bandits.linear.settings import R as r
-from bandit_bounds.bandits.linear.settings import Z as z
+from bandit_bounds.bandits.linear.settings import LINEAR_BANDIT, r, z
 from bandit_bounds.papers.pege import sbar, theorem3_1
 from bandit_bounds.papers.pege.lemma3_2 import normal_inverse, normal_norm
 from bandit_bounds.papers.pege.setting import (

@@ -29,10 +29,7 @@ from bandit_bounds.authoring import (
 )
 from bandit_bounds.bandits.linear import sphere
 from bandit_bounds.bandits.linear.arm_sets import ArmSet, greedy_gap
-from bandit_bounds.bandits.linear.settings import AT_FIXED_Z, AXES, arm_set
-from bandit_bounds.bandits.linear.settings import SIGMA as sigma
-from bandit_bounds.bandits.linear.settings import R as r
-from bandit_bounds.bandits.linear.settings import Z as z
+from bandit_bounds.bandits.linear.settings import AT_FIXED_Z, AXES, arm_set, r, sigma, z
 from bandit_bounds.papers.pege.estimate import AfterCycle
 from bandit_bounds.papers.pege.lemma3_5 import lemma3_5
 from bandit_bounds.papers.pege.pairs import ANY_PAIR, distance, each, w

@@ -19,9 +19,7 @@ from bandit_bounds.authoring import (
     norm,
     quantity,
 )
-from bandit_bounds.bandits.linear.settings import AXES, agreed_dimension
-from bandit_bounds.bandits.linear.settings import R as r
-from bandit_bounds.bandits.linear.settings import Z as z
+from bandit_bounds.bandits.linear.settings import AXES, agreed_dimension, r, z
 from bandit_bounds.papers.pege.pairs import ANY_PAIR, distance, each, unit, w
 from bandit_bounds.papers.pege.setting import paper
 

@@ -21,8 +21,7 @@ from bandit_bounds.authoring import (
     quantity,
 )
 from bandit_bounds.bandits.linear.arm_sets import Ellipsoid
-from bandit_bounds.bandits.linear.settings import AXES, agreed_dimension, read_vector
-from bandit_bounds.bandits.linear.settings import R as r
+from bandit_bounds.bandits.linear.settings import AXES, agreed_dimension, r, read_vector
 from bandit_bounds.papers.pege.pairs import distance, each, pairs, unit
 from bandit_bounds.papers.pege.setting import DIMENSION, paper
 

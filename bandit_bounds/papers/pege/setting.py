@@ -21,9 +21,7 @@ from bandit_bounds.authoring import (
     real,
 )
 from bandit_bounds.bandits.linear.schedule import Schedule
-from bandit_bounds.bandits.linear.settings import ANY_LINEAR_BANDIT
-from bandit_bounds.bandits.linear.settings import R as r
-from bandit_bounds.bandits.linear.settings import Z as z
+from bandit_bounds.bandits.linear.settings import ANY_LINEAR_BANDIT, r, z
 
 paper = Paper(
     key="pege",

@@ -29,9 +29,7 @@ from bandit_bounds.authoring import (
     terms,
 )
 from bandit_bounds.bandits.linear.bandit import LinearBandit, NormalPrior
-from bandit_bounds.bandits.linear.settings import LINEAR_BANDIT
-from bandit_bounds.bandits.linear.settings import R as r
-from bandit_bounds.bandits.linear.settings import Z as z
+from bandit_bounds.bandits.linear.settings import LINEAR_BANDIT, r, z
 from bandit_bounds.papers.pege.cycles import c, cycle_sum, h3, h4, lemma3_4, lemma3_6
 from bandit_bounds.papers.pege.lemma3_2 import normal_inverse, normal_norm
 from bandit_bounds.papers.pege.lemma3_5 import lemma3_5

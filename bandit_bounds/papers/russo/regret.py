@@ -134,7 +134,7 @@ INFORMED = Hypothesis(
     "I_t > 0 in every period, so that each ratio is defined",
 )
 
-max_ratio = paper.claim(
+paper.claim(
     "max-ratio",
     "(8.8), p. 76",
     exact_regret(policy, refusing(Gamma, _COMPUTED, model), T) <= root_bound(Gamma, H),
