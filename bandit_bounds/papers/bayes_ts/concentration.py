@@ -1,45 +1,12 @@
 """How far an arm's average m strays from its mean μ: the two tail bounds, their common radius, and the good event G."""
 
-from bandit_bounds.authoring import (
-    ROUNDING,
-    Computed,
-    Consequence,
-    Constant,
-    Erratum,
-    Fault,
-    Flaw,
-    Hypothesis,
-    InputError,
-    Instance,
-    Notation,
-    Quantity,
-    Sampled,
-    Var,
-    Variant,
-    apply,
-    check,
-    choice,
-    control,
-    equals,
-    erratum,
-    integer,
-    log,
-    maximum,
-    quantity,
-    real,
-    sqrt,
-)
+from bandit_bounds import authoring
+from bandit_bounds.authoring import Var, apply, check, control, equals, erratum, log, maximum, sqrt
 from bandit_bounds.bandits.environments import GaussianPrior
+from bandit_bounds.papers.bayes_ts import setting
 from bandit_bounds.papers.bayes_ts.deviations import Coin, GaussianNoise, Spikes, miss_under_uniform_prior
 from bandit_bounds.papers.bayes_ts.optimism import OptimisticAnalysis, Prior
 from bandit_bounds.papers.bayes_ts.setting import (
-    BOUNDED_MEANS,
-    CORRECTED_RADIUS,
-    HALF_RADIUS,
-    MENDED,
-    PRINTED_RADIUS,
-    STEPS,
-    WITNESSED_HERE,
     K,
     N,
     T,
@@ -57,12 +24,12 @@ MAX_THOMPSON_ROUNDS = 40
 LONGEST_BINOMIAL_UNION = 2000
 RARE_SPIKES = "spike=3.04 mass=0.0097 delta=0.01"
 WIDE_PRIOR = "K=2 T=100 prior=gaussian sd=200"
-FIXED_COUNT = Hypothesis("fixed-count", "N does not depend on the rewards")
+FIXED_COUNT = authoring.Hypothesis("fixed-count", "N does not depend on the rewards")
 
 Noise = Coin | Spikes | GaussianNoise
 
 
-@quantity("Pr(|m − μ| ≥ #1)", r"\Pr\left(|m - \mu| \ge #1\right)")
+@authoring.quantity("Pr(|m − μ| ≥ #1)", r"\Pr\left(|m - \mu| \ge #1\right)")
 def coin_misses(last_radius: float, draws: int, mean: float, count: str) -> float:
     """A binomial sum, or a recursion over the draws where the count is random."""
 
@@ -74,19 +41,19 @@ def coin_misses(last_radius: float, draws: int, mean: float, count: str) -> floa
     if count == "stopped":
         return Coin(mean).miss_when_stopped(draws, radius_after)
     if draws > MAX_THOMPSON_ROUNDS:
-        raise InputError(f"count=thompson reaches N={MAX_THOMPSON_ROUNDS} rounds")
+        raise authoring.InputError(f"count=thompson reaches N={MAX_THOMPSON_ROUNDS} rounds")
     return Coin(mean).miss_under_thompson(draws, radius_after)
 
 
-mean = Var("mean", real(0, 1), "the arm's mean reward", 0.5)
+mean = Var("mean", authoring.real(0, 1), "the arm's mean reward", 0.5)
 count = Var(
     "count",
-    choice("fixed", "thompson", "stopped"),
+    authoring.choice("fixed", "thompson", "stopped"),
     "fixed; thompson, on two such arms; or stopped, by a policy that leaves the arm at its first miss",
     "fixed",
 )
 hoeffding_radius = sqrt(log(2 / delta) / (2 * maximum(1, N)))
-coin_radius = Constant(hoeffding_radius)
+coin_radius = authoring.Constant(hoeffding_radius)
 
 hoeffding = paper.claim(
     "hoeffding",
@@ -94,29 +61,31 @@ hoeffding = paper.claim(
     coin_misses(coin_radius, N, mean, count) <= delta,
     title="Hoeffding's inequality for one arm",
     variants={
-        "corrected": Variant(
+        "corrected": authoring.Variant(
             "reported",
             "Hoeffding's own form, for a count fixed in advance.",
-            assumes=[Hypothesis("fixed-count", equals(count, "fixed"), FIXED_COUNT.text)],
+            assumes=[authoring.Hypothesis("fixed-count", equals(count, "fixed"), FIXED_COUNT.text)],
         ),
-        "printed": Variant(
+        "printed": authoring.Variant(
             "printed",
             "Unproven: for the count that Thompson Sampling leaves.",
             assumes=[
-                Hypothesis(
+                authoring.Hypothesis(
                     "thompson", equals(count, "fixed") | equals(count, "thompson"), "the policy is Thompson Sampling"
                 )
             ],
         ),
     },
-    settings=[Var("N", integer(0, MAX_DRAWS), "the number of draws; for a random count, the number of rounds", 30)],
+    settings=[
+        Var("N", authoring.integer(0, MAX_DRAWS), "the number of draws; for a random count, the number of rounds", 30)
+    ],
     hypotheses=[
-        Hypothesis(
+        authoring.Hypothesis(
             "unplayed-arm", (N > 0) | (hoeffding_radius > 1), "if N = 0, where m is taken as 0, the radius is above 1"
         )
     ],
     trivial=1,
-    faults={"half-radius": Fault("the confidence radius is halved", {coin_radius: coin_radius / 2})},
+    faults={"half-radius": authoring.Fault("the confidence radius is halved", {coin_radius: coin_radius / 2})},
     cases=[
         check(),
         check("N=1e4 delta=0.05"),
@@ -130,18 +99,18 @@ hoeffding = paper.claim(
         control("fault=half-radius"),
     ],
     errata=[
-        Erratum(
-            Flaw.UNPROVEN,
+        authoring.Erratum(
+            authoring.Flaw.UNPROVEN,
             "The post applies Hoeffding's inequality at an arm's number of pulls, which depends on the rewards, and "
             "the inequality needs a fixed number. A policy that leaves the arm at its first miss breaks the bound; "
             "Thompson Sampling is not known to.",
-            printed=Notation("N = N_i(t), a random count", r"N = N_i(t), \text{ a random count}"),
-            corrected=Notation("each fixed N = 1, …, T", r"\text{each fixed } N = 1, \dots, T"),
-            consequence=Consequence.MENDED,
+            printed=authoring.Notation("N = N_i(t), a random count", r"N = N_i(t), \text{ a random count}"),
+            corrected=authoring.Notation("each fixed N = 1, …, T", r"\text{each fixed } N = 1, \dots, T"),
+            consequence=authoring.Consequence.MENDED,
             stands="The inequality is true at each fixed count. A union over counts in place of rounds has no more "
             "terms, so the post's next steps lose nothing.",
             credit="The pitfall and its remedy are well known. We know of no earlier report of it in this post.",
-            group=STEPS,
+            group=setting.STEPS,
         ),
     ],
     notes=[
@@ -151,21 +120,21 @@ hoeffding = paper.claim(
 )
 
 
-def _noise(given: Instance) -> Noise:
+def _noise(given: authoring.Instance) -> Noise:
     if "mean" in given and "spike" in given:
-        raise InputError("mean= and spike= each describe the rewards; give one")
+        raise authoring.InputError("mean= and spike= each describe the rewards; give one")
     if "mass" in given and "spike" not in given:
-        raise InputError("mass= goes with spike=")
+        raise authoring.InputError("mass= goes with spike=")
     if "spike" in given:
         return Spikes(given["spike"], given["mass"])
     return Coin(given["mean"]) if "mean" in given else GaussianNoise()
 
 
 def _is_sub_gaussian(noise: Noise) -> bool:
-    return not isinstance(noise, Spikes) or noise.variance_proxy() <= 1 + ROUNDING
+    return not isinstance(noise, Spikes) or noise.variance_proxy() <= 1 + authoring.ROUNDING
 
 
-@quantity("Pr(|m − μ| ≥ #1)", r"\Pr\left(|m - \mu| \ge #1\right)")
+@authoring.quantity("Pr(|m − μ| ≥ #1)", r"\Pr\left(|m - \mu| \ge #1\right)")
 def misses(radius: float, draws: int, noise: Noise) -> float:
     """The law of the average, by convolution or in closed form."""
     return noise.miss(draws, radius)
@@ -173,13 +142,15 @@ def misses(radius: float, draws: int, noise: Noise) -> float:
 
 noise = Var("noise", meaning="the law of a reward", default=_noise)
 ANY_NOISE = [
-    Var("N", integer(1, MAX_DRAWS), "the number of draws, fixed in advance", 1),
-    Var("mean", real(0, 1), "for rewards of 0 or 1, their mean; without it or spike= the noise is N(0, 1)"),
-    Var("spike", real(1e-6, 1e6), "for noise that is +spike, −spike or 0"),
-    Var("mass", real(1e-100, 0.5), "the probability of each of the two spikes", 0.5),
+    Var("N", authoring.integer(1, MAX_DRAWS), "the number of draws, fixed in advance", 1),
+    Var("mean", authoring.real(0, 1), "for rewards of 0 or 1, their mean; without it or spike= the noise is N(0, 1)"),
+    Var("spike", authoring.real(1e-6, 1e6), "for noise that is +spike, −spike or 0"),
+    Var("mass", authoring.real(1e-100, 0.5), "the probability of each of the two spikes", 0.5),
 ]
-SUB_GAUSSIAN = Hypothesis("sub-gaussian", apply(_is_sub_gaussian, noise), "each reward less its mean is 1-sub-Gaussian")
-tails = Constant(2 * delta)
+SUB_GAUSSIAN = authoring.Hypothesis(
+    "sub-gaussian", apply(_is_sub_gaussian, noise), "each reward less its mean is 1-sub-Gaussian"
+)
+tails = authoring.Constant(2 * delta)
 
 subgaussian_tail = paper.claim(
     "subgaussian-tail",
@@ -187,8 +158,8 @@ subgaussian_tail = paper.claim(
     misses(sqrt(2 * log(1 / delta) / N), N, noise) <= tails,
     title="The sub-Gaussian tail bound for one arm",
     variants={
-        "corrected": Variant("reported", "δ for each side, as in the post's own next step."),
-        "printed": Variant("printed", "The bound for one side.", {tails: delta}),
+        "corrected": authoring.Variant("reported", "δ for each side, as in the post's own next step."),
+        "printed": authoring.Variant("printed", "The bound for one side.", {tails: delta}),
     },
     settings=ANY_NOISE,
     hypotheses=[SUB_GAUSSIAN, FIXED_COUNT],
@@ -205,14 +176,14 @@ subgaussian_tail = paper.claim(
         control("spike=3.04 mass=0.011 waive=sub-gaussian"),
     ],
     errata=[
-        Erratum(
-            Flaw.MISPRINT,
+        authoring.Erratum(
+            authoring.Flaw.MISPRINT,
             "The post bounds the chance of a miss on either side by δ, which is the bound for one side.",
-            consequence=Consequence.TYPO,
+            consequence=authoring.Consequence.TYPO,
             stands="It is harmless: the post goes on with 2δ. Gaussian noise obeys the printed form too.",
             credit="The 2δ is in the post's own next step. We know of no earlier report of the slip, and the "
             "witnesses are ours.",
-            group=STEPS,
+            group=setting.STEPS,
         ),
     ],
 )
@@ -223,24 +194,26 @@ common_radius = paper.claim(
     misses(radius, N, noise) <= 2 * delta,
     title="One confidence radius for both kinds of reward",
     variants={
-        "corrected": Variant(
+        "corrected": authoring.Variant(
             "reported",
-            f"With the radius of the post's own tail bound: {CORRECTED_RADIUS.text}.",
+            f"With the radius of the post's own tail bound: {setting.CORRECTED_RADIUS.text}.",
             {radius: corrected_radius},
         ),
-        "printed": Variant("printed", f"False for sub-Gaussian rewards: {PRINTED_RADIUS.text}."),
-        "bounded-rewards": Variant(
+        "printed": authoring.Variant("printed", f"False for sub-Gaussian rewards: {setting.PRINTED_RADIUS.text}."),
+        "bounded-rewards": authoring.Variant(
             "derived",
             "With half the corrected radius.",
             {radius: bounded_rewards_radius},
-            assumes=[Hypothesis("bounded-rewards", apply(isinstance, noise, Coin), "every reward lies in [0, 1]")],
+            assumes=[
+                authoring.Hypothesis("bounded-rewards", apply(isinstance, noise, Coin), "every reward lies in [0, 1]")
+            ],
         ),
     },
     settings=ANY_NOISE,
     hypotheses=[SUB_GAUSSIAN, FIXED_COUNT],
     uses=[hoeffding, subgaussian_tail],
     trivial=1,
-    faults=HALF_RADIUS,
+    faults=setting.HALF_RADIUS,
     cases=[
         check(),
         check(RARE_SPIKES),
@@ -255,31 +228,31 @@ common_radius = paper.claim(
         control("waive=bounded-rewards", variant="bounded-rewards"),
     ],
     errata=[
-        Erratum(
-            Flaw.FALSE,
+        authoring.Erratum(
+            authoring.Flaw.FALSE,
             "The post merges its two radii into one that lacks the sub-Gaussian radius's 2 under the root, and says "
             "that it holds with a probability in the order of 1 − 2δ. With N(0, 1) noise it fails with probability "
             "2Φ(−√log(1/δ)), which is √δ up to a logarithm, and so not of the order of δ.",
-            printed=PRINTED_RADIUS,
-            corrected=CORRECTED_RADIUS,
-            consequence=Consequence.MENDED,
+            printed=setting.PRINTED_RADIUS,
+            corrected=setting.CORRECTED_RADIUS,
+            consequence=authoring.Consequence.MENDED,
             stands="For rewards of 0 or 1 the printed radius is wide enough. For sub-Gaussian rewards, putting the 2 "
             "back changes only the constant of the final bound.",
             credit="The right radius is in the post's own tail bound. We know of no earlier report of the slip, and "
             "the witnesses are ours.",
-            group=STEPS,
+            group=setting.STEPS,
         ),
     ],
 )
 
 
-def _sampled_failure(prior: Prior, horizon: int, first_radius: float, clipped: bool) -> Sampled:
+def _sampled_failure(prior: Prior, horizon: int, first_radius: float, clipped: bool) -> authoring.Sampled:
     """The share of runs of Thompson Sampling that leave G."""
     analysis = OptimisticAnalysis(prior, horizon, first_radius, clipped)
-    return Sampled(analysis.sampler(lambda run: 1.0 - run.good, low=0.0, high=1.0))
+    return authoring.Sampled(analysis.sampler(lambda run: 1.0 - run.good, low=0.0, high=1.0))
 
 
-def _union_bound(prior: Prior, horizon: int, first_radius: float, clipped: bool) -> Computed:
+def _union_bound(prior: Prior, horizon: int, first_radius: float, clipped: bool) -> authoring.Computed:
     """The exact chances of a miss, added over arms and counts: an upper estimate."""
     if isinstance(prior, GaussianPrior):
         unplayed = GaussianNoise().miss(1, first_radius / prior.sd)
@@ -290,17 +263,17 @@ def _union_bound(prior: Prior, horizon: int, first_radius: float, clipped: bool)
     elif horizon <= LONGEST_BINOMIAL_UNION:
         played = sum(miss_under_uniform_prior(n, first_radius / sqrt(n)) for n in range(1, horizon))
     else:
-        raise InputError(f"with Bernoulli rewards --exact reaches T={LONGEST_BINOMIAL_UNION}")
-    return Computed(prior.n_arms * (unplayed + played), one_sided="upper")
+        raise authoring.InputError(f"with Bernoulli rewards --exact reaches T={LONGEST_BINOMIAL_UNION}")
+    return authoring.Computed(prior.n_arms * (unplayed + played), one_sided="upper")
 
 
-good_event_fails = Quantity(
+good_event_fails = authoring.Quantity(
     "Pr(not G: some |m − μ| > #3)",
     r"\Pr(G^c\colon \text{some } |m - \mu| > #3)",
     simulation=_sampled_failure,
     exact=_union_bound,
 )
-UNPLAYED_ARM = Hypothesis("unplayed-arm", corrected_radius.at(N=0) >= 1, "r(0) ≥ 1, as it is at δ = 1/T²")
+UNPLAYED_ARM = authoring.Hypothesis("unplayed-arm", corrected_radius.at(N=0) >= 1, "r(0) ≥ 1, as it is at δ = 1/T²")
 
 good_event = paper.claim(
     "good-event",
@@ -308,15 +281,18 @@ good_event = paper.claim(
     good_event_fails(environment, T, radius, is_clipped) <= 2 * T * K * delta,
     title="The good event seldom fails",
     variants={
-        "corrected": Variant(
-            "derived", f"With {CORRECTED_RADIUS.text}.", MENDED, assumes=[BOUNDED_MEANS, UNPLAYED_ARM]
+        "corrected": authoring.Variant(
+            "derived",
+            f"With {setting.CORRECTED_RADIUS.text}.",
+            setting.MENDED,
+            assumes=[setting.BOUNDED_MEANS, UNPLAYED_ARM],
         ),
-        "printed": Variant("printed", f"False for sub-Gaussian rewards: {PRINTED_RADIUS.text}."),
+        "printed": authoring.Variant("printed", f"False for sub-Gaussian rewards: {setting.PRINTED_RADIUS.text}."),
     },
     settings=[K, T.but(default=50)],
     uses=[common_radius],
     trivial=1,
-    faults=HALF_RADIUS,
+    faults=setting.HALF_RADIUS,
     cases=[
         check(),
         check("T=100 noise=gaussian"),
@@ -331,17 +307,17 @@ good_event = paper.claim(
         control(f"{WIDE_PRIOR} waive=bounded-means"),
     ],
     errata=[
-        Erratum(
-            Flaw.FALSE,
+        authoring.Erratum(
+            authoring.Flaw.FALSE,
             "The union bound takes 2δ for each arm and round. The common radius does not give that for N(0, 1) noise, "
             "even with means in [0, 1]. This is the lost 2 of bayes-ts.common-radius again, and no new slip.",
-            printed=PRINTED_RADIUS,
-            corrected=CORRECTED_RADIUS,
-            consequence=Consequence.MENDED,
+            printed=setting.PRINTED_RADIUS,
+            corrected=setting.CORRECTED_RADIUS,
+            consequence=authoring.Consequence.MENDED,
             stands="For rewards of 0 or 1 it is true as printed. For sub-Gaussian rewards with means in [0, 1], the "
             "same bound holds with the wider radius, by a union over counts.",
-            credit=WITNESSED_HERE,
-            group=STEPS,
+            credit=setting.WITNESSED_HERE,
+            group=setting.STEPS,
         ),
     ],
 )

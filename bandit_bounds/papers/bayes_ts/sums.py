@@ -4,29 +4,12 @@ import math
 from collections import Counter
 from typing import Any
 
-from bandit_bounds.authoring import (
-    Argument,
-    Constant,
-    Fault,
-    InputError,
-    Instance,
-    Sum,
-    Var,
-    apply,
-    as_function,
-    check,
-    control,
-    integer,
-    log,
-    maximum,
-    number,
-    quantity,
-    sqrt,
-)
+from bandit_bounds import authoring
+from bandit_bounds.authoring import Sum, Var, apply, check, control, log, maximum, number, sqrt
 from bandit_bounds.papers.bayes_ts.setting import K, T, delta, paper, radius, whole_numbers
 
 
-@quantity("ζ(#1, #2)", r"\zeta(#1, #2)", precise=True)
+@authoring.quantity("ζ(#1, #2)", r"\zeta(#1, #2)", precise=True)
 def hurwitz_zeta(s: Any, a: Any) -> Any:
     """On a ball, an mpmath number or a double."""
     import mpmath
@@ -34,10 +17,10 @@ def hurwitz_zeta(s: Any, a: Any) -> Any:
     return s.zeta(a) if hasattr(s, "zeta") else getattr(s, "context", mpmath.fp).zeta(s, a)
 
 
-M, s = Var("M", integer(1), "the number of pulls of the arm"), Var("s")
+M, s = Var("M", authoring.integer(1), "the number of pulls of the arm"), Var("s")
 inverse_roots = Sum(1 / sqrt(maximum(1, s)), s, 0, M - 1, by=1 + hurwitz_zeta(number(0.5), 1) - hurwitz_zeta(0.5, M))
 
-summed = Constant(inverse_roots)
+summed = authoring.Constant(inverse_roots)
 
 sum_to_integral = paper.claim(
     "sum-to-integral",
@@ -45,11 +28,11 @@ sum_to_integral = paper.claim(
     summed <= 2 * sqrt(M),
     title="The radii of one arm add up to at most an integral",
     faults={
-        "half-counts": Fault(
+        "half-counts": authoring.Fault(
             "each radius takes half of the pulls", {summed: Sum(1 / sqrt(maximum(1, s / 2)), s, 0, M - 1)}, 0.5
         )
     },
-    argument=Argument(probes=["M=1", "M=2", "M=3", *(f"M=1e{power}" for power in range(1, 19))]),
+    argument=authoring.Argument(probes=["M=1", "M=2", "M=3", *(f"M=1e{power}" for power in range(1, 19))]),
     cases=[
         check(),
         check("M=1e6", method="exact"),
@@ -61,33 +44,33 @@ sum_to_integral = paper.claim(
 )
 
 
-def _arms_by_count(given: Instance) -> Counter[int]:
+def _arms_by_count(given: authoring.Instance) -> Counter[int]:
     """The given counts, or else the most even ones: both sums are concave in each count, so those are the worst."""
     if "counts" not in given:
         each, spare = divmod(given["T"], given["K"])
         return +Counter({each: given["K"] - spare, each + 1: spare})
     if (len(given["counts"]), sum(given["counts"])) != (given["K"], given["T"]):
-        raise InputError("counts= must have K entries that add up to T")
+        raise authoring.InputError("counts= must have K entries that add up to T")
     return Counter(given["counts"])
 
 
-@quantity("Σ_i √M_i", r"\sum_i \sqrt{M_i}")
+@authoring.quantity("Σ_i √M_i", r"\sum_i \sqrt{M_i}")
 def sum_of_roots(arms: Counter[int]) -> float:
     """The sum at the given counts, or at the worst that add up to T."""
     return math.fsum(n * math.sqrt(count) for count, n in arms.items())
 
 
-@quantity("Σ_t #2", r"\sum_t #2")
+@authoring.quantity("Σ_t #2", r"\sum_t #2")
 def sum_of_radii(arms: Counter[int], first_radius: float) -> float:
     """The sum at the given counts, or at the worst that add up to T."""
-    one_arm = as_function(inverse_roots, "M")
+    one_arm = authoring.as_function(inverse_roots, "M")
     return first_radius * math.fsum(n * one_arm(count) for count, n in arms.items() if count)
 
 
 arms = Var("arms", meaning="how many arms have each count", default=_arms_by_count)
-counted = Constant(arms)
+counted = authoring.Constant(arms)
 TWICE = {
-    "counted-twice": Fault(
+    "counted-twice": authoring.Fault(
         "each pull is counted twice",
         {counted: apply(lambda arms: Counter({2 * n: k for n, k in arms.items()}), arms)},
     )
@@ -95,7 +78,7 @@ TWICE = {
 PULLS = [
     Var("counts", whole_numbers(1000, 10**15, least_total=1), "each arm's pulls; by default as even as can be"),
     K.but(default=lambda given: len(given["counts"]) if "counts" in given else 2),
-    T.but(domain=integer(1), default=lambda given: sum(given.get("counts", [10_000]))),
+    T.but(domain=authoring.integer(1), default=lambda given: sum(given.get("counts", [10_000]))),
 ]
 
 arm_sum = paper.claim(

@@ -7,44 +7,15 @@ from typing import Any
 
 import numpy as np
 
-from bandit_bounds.authoring import (
-    Computed,
-    Consequence,
-    Erratum,
-    Flaw,
-    Floats,
-    InputError,
-    Notation,
-    Quantity,
-    Sampled,
-    Sampler,
-    Sum,
-    T,
-    Var,
-    Variant,
-    check,
-    control,
-    equals,
-    log,
-    quantity,
-    quotient,
-)
+from bandit_bounds import authoring
+from bandit_bounds.authoring import Floats, Sum, T, Var, check, control, equals, log, quotient
 from bandit_bounds.bandits.indices.formulas import HorizonLevel, bayes_ucb_headroom
 from bandit_bounds.bandits.play import run_generator
 from bandit_bounds.bandits.thompson.policy import Thompson
 from bandit_bounds.bandits.thompson.posteriors import Beta
 from bandit_bounds.bandits.thompson.states import count_laws, longest_horizon
-from bandit_bounds.papers.kkm.setting import (
-    NARROW_POSTERIORS,
-    ONE_SUBOPTIMAL_ARM,
-    REPORTED,
-    WIDE_POSTERIORS,
-    Means,
-    arm,
-    means,
-    paper,
-    thompson,
-)
+from bandit_bounds.papers.kkm import setting
+from bandit_bounds.papers.kkm.setting import Means, arm, means, paper, thompson
 
 SECONDS_PER_ROUND = 3e-5
 
@@ -54,19 +25,19 @@ def _reach(means: Means, policy: Thompson) -> int:
     return longest_horizon(len(means)) // (1 if policy.sharpness == 1 else 3)
 
 
-@quantity("E #{t ≤ T : θ_a > q_a}", r"\mathbb{E} \#\{t \le T : \theta_a > q_a\}")
-def overshoots(means: Means, arm: int, horizon: int, policy: Thompson) -> Computed:
+@authoring.quantity("E #{t ≤ T : θ_a > q_a}", r"\mathbb{E} \#\{t \le T : \theta_a > q_a\}")
+def overshoots(means: Means, arm: int, horizon: int, policy: Thompson) -> authoring.Computed:
     """The chance of an overshoot, summed over the law of the counts."""
     from scipy.special import betainc
 
     if horizon > (longest := _reach(means, policy)):
-        raise InputError(f"the exact method reaches T={longest} here")
+        raise authoring.InputError(f"the exact method reaches T={longest} here")
     total = 0.0
     for t, law in enumerate(count_laws(policy.chances, means, horizon - 1), start=1):
         S, F = law.successes[:, arm - 1], law.failures[:, arm - 1]
         a, b = policy.shapes(S + F, S)
         total += law.masses @ betainc(b, a, bayes_ucb_headroom(S, F, HorizonLevel(horizon)(t)))
-    return Computed(total, tolerance=1e-9)
+    return authoring.Computed(total, tolerance=1e-9)
 
 
 def _count_overshoots(
@@ -87,25 +58,25 @@ def _count_overshoots(
     return counts
 
 
-def _by_recursion(*experiment: Any) -> Computed:
+def _by_recursion(*experiment: Any) -> authoring.Computed:
     """E #{t ≤ T : θ_a > q_a}, which dominates the left side, by recursion."""
     return replace(overshoots(*experiment), one_sided="upper")
 
 
-def _by_simulation(means: Means, arm: int, horizon: int, policy: Thompson) -> Sampled:
+def _by_simulation(means: Means, arm: int, horizon: int, policy: Thompson) -> authoring.Sampled:
     """The same count by Monte Carlo of the plain policy."""
     experiment = (means, arm - 1, horizon, policy)
     # The certain upper limit T is left out: an interval that rests on it would need about 30 T runs.
-    sampler = Sampler(
+    sampler = authoring.Sampler(
         draw=partial(_count_overshoots, *experiment),
         label=f"overshoots {experiment}",
         seconds_per_run=horizon * (SECONDS_PER_ROUND + 1e-7 * len(means)),
         low=0.0,
     )
-    return Sampled(sampler, one_sided="upper")
+    return authoring.Sampled(sampler, one_sided="upper")
 
 
-third_term = Quantity(
+third_term = authoring.Quantity(
     "E N_a(T) − A − B",
     r"\mathbb{E} N_a(T) - A - B",
     exact=_by_recursion,
@@ -119,22 +90,22 @@ display4 = paper.claim(
     "display 4, p. 5",
     third_term(means, arm, T, thompson) <= 2,
     title="A suboptimal arm's draws split into three terms",
-    variants={"corrected": Variant("emended", "With T for the printed t.")},
+    variants={"corrected": authoring.Variant("emended", "With T for the printed t.")},
     settings=[T.but(default=20)],
-    hypotheses=ONE_SUBOPTIMAL_ARM,
+    hypotheses=setting.ONE_SUBOPTIMAL_ARM,
     methods={"overshoots": "automatic", "exact": "exact", "simulation": "simulation"},
-    faults=WIDE_POSTERIORS,
+    faults=setting.WIDE_POSTERIORS,
     uses=["kkm.index-order", "kkm.display4.overshoots"],
     errata=[
-        Erratum(
-            Flaw.MISPRINT,
+        authoring.Erratum(
+            authoring.Flaw.MISPRINT,
             "The left side of display 4 (p. 5) has the index t, where T is meant.",
             variant=None,
-            printed=Notation("E N_a(t) ≤ A + B + 2", r"\mathbb{E} N_a(t) \le A + B + 2"),
-            corrected=Notation("E N_a(T) ≤ A + B + 2", r"\mathbb{E} N_a(T) \le A + B + 2"),
-            consequence=Consequence.TYPO,
+            printed=authoring.Notation("E N_a(t) ≤ A + B + 2", r"\mathbb{E} N_a(t) \le A + B + 2"),
+            corrected=authoring.Notation("E N_a(T) ≤ A + B + 2", r"\mathbb{E} N_a(T) \le A + B + 2"),
+            consequence=authoring.Consequence.TYPO,
             stands="The inequality is right with T, and nothing else is affected.",
-            credit=REPORTED,
+            credit=setting.REPORTED,
         ),
     ],
     notes=[
@@ -158,10 +129,10 @@ overshoot_count = paper.claim(
     "the step behind the 2 of display 4, p. 5",
     equals(overshoots(means, arm, T, thompson), quotient(Sum(1 / t, t, 1, T), log(T))),
     title="A posterior sample passes the Bayes-UCB index about once",
-    variants={"derived": Variant("derived", "At most 1 + 1/log T, which is below 2 for T ≥ 3.")},
+    variants={"derived": authoring.Variant("derived", "At most 1 + 1/log T, which is below 2 for T ≥ 3.")},
     no_printed_form="display 4 gives only the 2 that bounds it",
     settings=[T.but(default=20)],
-    hypotheses=ONE_SUBOPTIMAL_ARM,
-    faults=WIDE_POSTERIORS | NARROW_POSTERIORS,
+    hypotheses=setting.ONE_SUBOPTIMAL_ARM,
+    faults=setting.WIDE_POSTERIORS | setting.NARROW_POSTERIORS,
     cases=[check(), check("rewards=0.3,0.9,0.6 T=6"), control("T=4 fault=wide-0.8"), control("T=4 fault=narrow-2")],
 )

@@ -6,27 +6,17 @@ from dataclasses import replace
 from functools import partial
 from typing import Literal
 
-from bandit_bounds.authoring import (
-    Expression,
-    Floats,
-    InputError,
-    Quantity,
-    Sampled,
-    Sampler,
-    T,
-    Var,
-    apply,
-    checkpoints_to,
-    integer,
-    with_limit,
-)
+from bandit_bounds import authoring
+from bandit_bounds.authoring import Floats, T, Var, apply
 from bandit_bounds.bandits.environments import Bernoulli
 from bandit_bounds.bandits.experiment import Engine
 from bandit_bounds.bandits.thompson.policy import Thompson
 from bandit_bounds.papers.kkm.setting import K, arm, arms, thompson
 
 LATE_HORIZON = T.but(meaning="the horizon, at which the window ends", default=10**12)
-T0 = Var("T0", integer(3), "where the window starts; √T by default", apply(lambda T: max(3, math.isqrt(T)), T))
+T0 = Var(
+    "T0", authoring.integer(3), "where the window starts; √T by default", apply(lambda T: max(3, math.isqrt(T)), T)
+)
 
 ARM_A_ALONE = apply(lambda K, a: [float(arm == a) for arm in range(1, K + 1)], K, arm)
 """The costs per draw that add up to N_a."""
@@ -44,16 +34,18 @@ def _simulated_growth(
     horizon: int,
     policy: Thompson,
     one_sided: Literal["upper"] | None,
-) -> Sampled:
+) -> authoring.Sampled:
     """Monte Carlo of the left side's growth from T0 to T, against the growth of the leading term."""
     if start >= horizon:
-        raise InputError(f"the window from T0={start} to T={horizon} is empty; T must be above T0")
-    window = tuple(t for t in checkpoints_to(horizon) if t > start)
+        raise authoring.InputError(f"the window from T0={start} to T={horizon} is empty; T must be above T0")
+    window = tuple(t for t in authoring.checkpoints_to(horizon) if t > start)
     engine = policy.cost_engine(arms, (start, *window), costs)
     growth = replace(engine, draw=partial(_growth_since_first_checkpoint, engine))
-    return Sampled(
+    return authoring.Sampled(
         # No upper limit is declared: it grows like T, and an interval that rests on it would decide nothing.
-        Sampler(**vars(growth), label=f"{policy} {arms} from {start} to {horizon}", low=0.0, checkpoints=window),
+        authoring.Sampler(
+            **vars(growth), label=f"{policy} {arms} from {start} to {horizon}", low=0.0, checkpoints=window
+        ),
         one_sided=one_sided,
         limits=(0.0, max(costs) * (horizon - start)),
         where={"T0": start, "T": horizon},
@@ -62,14 +54,14 @@ def _simulated_growth(
     )
 
 
-_GROWTH = Quantity("the growth from #3 to #4", simulation=_simulated_growth)
+_GROWTH = authoring.Quantity("the growth from #3 to #4", simulation=_simulated_growth)
 
 
-def measured_growth(costs: Expression, one_sided: Literal["upper"] | None = None) -> Expression:
+def measured_growth(costs: authoring.Expression, one_sided: Literal["upper"] | None = None) -> authoring.Expression:
     """How much Σ_a cost_a E N_a grows from round T0 to round T."""
     return _GROWTH(arms, costs, T0, T, thompson, one_sided)
 
 
-def growth_of(term: Expression) -> Expression:
+def growth_of(term: authoring.Expression) -> authoring.Expression:
     """How much a formula in T grows from T0 to T. An infinite one allows any growth."""
-    return with_limit(term - term.at(T=T0), 1 / term, math.inf)
+    return authoring.with_limit(term - term.at(T=T0), 1 / term, math.inf)

@@ -4,27 +4,8 @@ import math
 
 import numpy as np
 
-from bandit_bounds.authoring import (
-    Access,
-    Computed,
-    Consequence,
-    Constant,
-    Erratum,
-    Fault,
-    Flaw,
-    T,
-    Text,
-    Var,
-    Variant,
-    apply,
-    check,
-    control,
-    exp,
-    kl,
-    minimum,
-    quantity,
-    quotient,
-)
+from bandit_bounds import authoring
+from bandit_bounds.authoring import T, Var, apply, check, control, exp, kl, minimum, quotient
 from bandit_bounds.papers.kkm.binomials import enclosure
 from bandit_bounds.papers.kkm.late_slope import ARM_A_ALONE, LATE_HORIZON, growth_of, measured_growth
 from bandit_bounds.papers.kkm.setting import ONE_SUBOPTIMAL_ARM, REPORTED, WIDE_POSTERIORS, epsilon, mu_1, mu_a, paper
@@ -38,7 +19,7 @@ lemma2 = paper.claim(
     Var("B") - Var("D") <= leading_term,
     title="Draws made while the KL-UCB index is high give the leading term",
     variants={
-        "corrected": Variant(
+        "corrected": authoring.Variant(
             "printed", "The leading term. The paper adds a constant D, and asks that T be large enough."
         )
     },
@@ -50,13 +31,13 @@ lemma2 = paper.claim(
     faults=WIDE_POSTERIORS,
     uses=["kkm.lemma2.tails", "kkm.prop1"],
     errata=[
-        Erratum(
-            Flaw.UNPROVEN,
+        authoring.Erratum(
+            authoring.Flaw.UNPROVEN,
             "Lemma 2 (p. 6) writes D as a function of ε, μ_1 and μ_a. Its proof (pp. 6-7) drops a term C_b, which "
             "depends on the other arms too. The explicit D on p. 7 is also reported to be smaller than the sum that "
             "it bounds; we have not seen that formula, and have no witness against it.",
             variant=None,
-            consequence=Consequence.MENDED,
+            consequence=authoring.Consequence.MENDED,
             stands="The lemma holds with a D that depends on the whole instance. The leading term and Theorem 1 "
             "are unchanged.",
             credit=REPORTED,
@@ -81,8 +62,8 @@ def _threshold(mu_a: float, mu_1: float, epsilon: float) -> float:
     return brentq(lambda x: kl(x, mu_1) - target, mu_a, mu_1, xtol=1e-17) if math.isfinite(target) else math.nan
 
 
-@quantity("Σ_{L<s≤T} Pr(Bin(s, μ_a) ≥ s x)", r"\sum_{L < s \le T} \Pr(\mathrm{Bin}(s, \mu_a) \ge s x)")
-def summed_tails(mu_a: float, x: float, L: float, horizon: int) -> Computed:
+@authoring.quantity("Σ_{L<s≤T} Pr(Bin(s, μ_a) ≥ s x)", r"\sum_{L < s \le T} \Pr(\mathrm{Bin}(s, \mu_a) \ge s x)")
+def summed_tails(mu_a: float, x: float, L: float, horizon: int) -> authoring.Computed:
     """The binomial tails, summed one by one."""
     from scipy.special import betainc
 
@@ -93,7 +74,9 @@ def summed_tails(mu_a: float, x: float, L: float, horizon: int) -> Computed:
     needed = np.ceil(draws * x)
     summed = float(betainc(needed, draws - needed + 1, mu_a).sum())
     remainder = min(horizon - last, math.exp(-(last + 1) * rate) / -math.expm1(-rate))
-    return Computed(summed, within=enclosure(summed, remainder), limits=(0, horizon - skipped), where={"x": x})
+    return authoring.Computed(
+        summed, within=enclosure(summed, remainder), limits=(0, horizon - skipped), where={"x": x}
+    )
 
 
 x = Var(
@@ -101,7 +84,7 @@ x = Var(
     meaning="the root in (μ_a, μ_1) of kl(x, μ_1) = kl(μ_a, μ_1)/(1 + ε/2)",
     default=apply(_threshold, mu_a, mu_1, epsilon),
 )
-D = Constant(quotient(1, exp(kl(x, mu_a)) - 1))
+D = authoring.Constant(quotient(1, exp(kl(x, mu_a)) - 1))
 recalled_D = (1 + epsilon / 2) ** 2 / (epsilon * minimum(mu_a * (1 - mu_a), mu_1 * (1 - mu_1))) ** 2
 
 tails = paper.claim(
@@ -109,10 +92,12 @@ tails = paper.claim(
     "a step in the proof of Lemma 2, p. 7, as recalled; not checked against the paper",
     summed_tails(mu_a, x, leading_term, T) <= D,
     title="The binomial tails in Lemma 2's proof have a bounded sum",
-    text=Text(Access.SECOND_HAND, "memory; Kaufmann, Cappé and Garivier bound such a sum on their p. 599"),
-    variants={"derived": Variant("derived", "Chernoff's bound, for every T.")},
+    text=authoring.Text(
+        authoring.Access.SECOND_HAND, "memory; Kaufmann, Cappé and Garivier bound such a sum on their p. 599"
+    ),
+    variants={"derived": authoring.Variant("derived", "Chernoff's bound, for every T.")},
     faults={
-        "recalled": Fault(
+        "recalled": authoring.Fault(
             "D is taken from memory, and the paper's p. 7 was not seen. Kaufmann, Cappé and Garivier use such a "
             "constant (PMLR 22, p. 599), but only at horizons far beyond those at which it fails here",
             {D: recalled_D},

@@ -8,29 +8,8 @@ from typing import Any
 
 import numpy as np
 
-from bandit_bounds.authoring import (
-    Access,
-    Computed,
-    Constant,
-    Family,
-    Fault,
-    Floats,
-    Hypothesis,
-    InputError,
-    Instance,
-    Quantity,
-    Real,
-    Text,
-    Var,
-    between,
-    check,
-    control,
-    equals,
-    integer,
-    log,
-    quantity,
-    real,
-)
+from bandit_bounds import authoring
+from bandit_bounds.authoring import Floats, Var, check, control, equals, log
 from bandit_bounds.papers.kkm.indices import bayes_ucb_index, kl_ucb_index
 from bandit_bounds.papers.kkm.setting import paper
 
@@ -38,15 +17,15 @@ LARGEST_SHAPE = 12
 
 
 def _read_fraction(text: str) -> Fraction:
-    value = real(0, 1)(text)
+    value = authoring.real(0, 1)(text)
     fraction = Fraction(text.strip().replace("−", "-") if "/" in text else repr(value))
     if fraction.denominator > 10**30:
-        raise InputError("its denominator is above 1e30, which is too long for rational arithmetic")
+        raise authoring.InputError("its denominator is above 1e30, which is too long for rational arithmetic")
     return fraction
 
 
-@quantity("Pr(Beta(#1, #2) ≤ #3)", r"\Pr(\mathrm{Beta}(#1, #2) \le #3)")
-def beta_cdf(a: int, b: int, y: Fraction) -> Computed:
+@authoring.quantity("Pr(Beta(#1, #2) ≤ #3)", r"\Pr(\mathrm{Beta}(#1, #2) \le #3)")
+def beta_cdf(a: int, b: int, y: Fraction) -> authoring.Computed:
     """Rational arithmetic, with the density integrated term by term."""
     (top, bottom), common = y.as_integer_ratio(), math.lcm(*range(a, a + b))
     coefficients = [(-1) ** k * math.comb(b - 1, k) * common // (a + k) for k in range(b)]
@@ -57,26 +36,26 @@ def beta_cdf(a: int, b: int, y: Fraction) -> Computed:
         f"A shape that is not given is tried up to {LARGEST_SHAPE}. Both sides are polynomials in y of degree "
         "below a + b, so where y is not given, the points tried settle every y."
     )
-    return Computed(integral / sum(coefficients), where={"a": a, "b": b, "y": str(y)}, notes=(note,))
+    return authoring.Computed(integral / sum(coefficients), where={"a": a, "b": b, "y": str(y)}, notes=(note,))
 
 
-def binomial_tail(a: int, b: int, y: Real) -> Real:
+def binomial_tail(a: int, b: int, y: authoring.Real) -> authoring.Real:
     """1 − Pr(Bin(a + b − 1, y) ≤ a − 1), in the arithmetic of y."""
     n = a + b - 1
     return 1 - sum(math.comb(n, k) * y**k * (1 - y) ** (n - k) for k in range(a))
 
 
-def _shapes_and_points(given: Instance) -> Iterator[dict[str, Any]]:
+def _shapes_and_points(given: authoring.Instance) -> Iterator[dict[str, Any]]:
     shapes = [[given[name]] if name in given else range(1, LARGEST_SHAPE + 1) for name in "ab"]
     for a, b in itertools.product(*shapes):
         points = [given["y"]] if "y" in given else [Fraction(k, a + b + 2) for k in range(1, a + b + 2)]
         yield from ({"a": a, "b": b, "y": y} for y in points)
 
 
-a = Var("a", integer(1, 100), "the first shape, a whole number")
-b = Var("b", integer(1, 100), "the second shape, a whole number")
+a = Var("a", authoring.integer(1, 100), "the first shape, a whole number")
+b = Var("b", authoring.integer(1, 100), "the second shape, a whole number")
 y = Var("y", _read_fraction, "the point in [0, 1], a decimal or a fraction")
-tail = Quantity(
+tail = authoring.Quantity(
     "1 − Pr(Bin(#1 + #2 − 1, #3) ≤ #1 − 1)", r"1 - \Pr(\mathrm{Bin}(#1 + #2 - 1, #3) \le #1 - 1)", exact=binomial_tail
 )
 
@@ -86,12 +65,12 @@ beta_binomial = paper.claim(
     equals(beta_cdf(a, b, y), tail(a, b, y)),
     title="A Beta cdf is a binomial tail",
     every=_shapes_and_points,
-    faults={"extra-trial": Fault("the binomial has a + b trials", {tail(a, b, y): tail(a, b + 1, y)})},
+    faults={"extra-trial": authoring.Fault("the binomial has a + b trials", {tail(a, b, y): tail(a, b + 1, y)})},
     cases=[check(), check("a=30 b=70 y=1/3"), check("y=0"), check("y=1"), control("fault=extra-trial")],
 )
 
 
-def _counts_and_rounds(given: Instance) -> list[Family]:
+def _counts_and_rounds(given: authoring.Instance) -> list[authoring.Family]:
     def point(failures: Floats, share: Floats, horizon: Floats, progress: Floats) -> dict[str, Any]:
         # The search keeps S < N where it can: at S = N the index u is 1 by convention.
         N = given.get("N", given.get("S", 0) + failures.astype(int))
@@ -101,34 +80,36 @@ def _counts_and_rounds(given: Instance) -> list[Family]:
         return {"S": S, "N": N, "t": t, "T": T}
 
     coordinates = {
-        "failures": between(1, 1000, log=True, whole=True),
-        "share": between(0, 1),
-        "horizon": between(3, 1e6, log=True, whole=True),
-        "progress": between(0, 1),
+        "failures": authoring.between(1, 1000, log=True, whole=True),
+        "share": authoring.between(0, 1),
+        "horizon": authoring.between(3, 1e6, log=True, whole=True),
+        "progress": authoring.between(0, 1),
     }
-    return [] if all(name in given for name in "SNtT") else [Family(coordinates, point, generations=60)]
+    return [] if all(name in given for name in "SNtT") else [authoring.Family(coordinates, point, generations=60)]
 
 
-S = Var("S", integer(0, 10**5), "the arm's successes")
-N = Var("N", integer(0, 10**5), "the arm's draws")
-t = Var("t", integer(1), "the round")
-T = Var("T", integer(1), "the horizon")
+S = Var("S", authoring.integer(0, 10**5), "the arm's successes")
+N = Var("N", authoring.integer(0, 10**5), "the arm's draws")
+t = Var("t", authoring.integer(1), "the round")
+T = Var("T", authoring.integer(1), "the horizon")
 level = log(t) + log(log(T))
-quantile_level = Constant(level)
+quantile_level = authoring.Constant(level)
 
 index_order = paper.claim(
     "index-order",
     "section 2, p. 3, quoted from Kaufmann, Cappé and Garivier, Lemma 1, p. 596",
     bayes_ucb_index(S, N, quantile_level) <= kl_ucb_index(S, N, level),
     title="The Bayes-UCB index is at most the KL-UCB index",
-    text=Text(
-        Access.FIRST_HAND,
+    text=authoring.Text(
+        authoring.Access.FIRST_HAND,
         "Kaufmann, Cappé and Garivier, On Bayesian Upper Confidence Bounds for Bandit Problems, the PMLR version, "
         "volume 22, 2012",
     ),
-    hypotheses=[Hypothesis("range", (T >= 3) & (t <= T) & (S <= N), "T ≥ 3, t ≤ T and S ≤ N")],
+    hypotheses=[authoring.Hypothesis("range", (T >= 3) & (t <= T) & (S <= N), "T ≥ 3, t ≤ T and S ≤ N")],
     search=_counts_and_rounds,
-    faults={"squared-order": Fault("the quantile has the order 1 − 1/(t log T)²", {quantile_level: 2 * level})},
+    faults={
+        "squared-order": authoring.Fault("the quantile has the order 1 − 1/(t log T)²", {quantile_level: 2 * level})
+    },
     uses=["kkm.beta-binomial"],
     notes=[
         "q is the quantile of order 1 − 1/(t log T) of Beta(S + 1, N − S + 1).",

@@ -2,41 +2,17 @@
 
 from typing import Any
 
-from bandit_bounds.authoring import (
-    BERNOULLI,
-    Constant,
-    E,
-    Play,
-    T,
-    Var,
-    Variant,
-    apply,
-    check,
-    control,
-    kl,
-    log,
-    quotient,
-    sum_over,
-)
+from bandit_bounds import authoring
+from bandit_bounds.authoring import E, T, Var, apply, check, control, kl, log, quotient, sum_over
+from bandit_bounds.papers.kkm import setting
 from bandit_bounds.papers.kkm.certified import explicit_constant, most_regret
 from bandit_bounds.papers.kkm.late_slope import ARM_A_ALONE, LATE_HORIZON, growth_of, measured_growth
-from bandit_bounds.papers.kkm.setting import (
-    HORIZON,
-    MODEL,
-    NARROW_POSTERIORS,
-    ONE_SUBOPTIMAL_ARM,
-    WIDE_POSTERIORS,
-    arms,
-    epsilon,
-    mu,
-    mu_1,
-    mu_a,
-    paper,
-    thompson,
-)
+from bandit_bounds.papers.kkm.setting import arms, epsilon, mu, mu_1, mu_a, paper, thompson
 
 LEADING_TERM_ALONE = {
-    "corrected": Variant("printed", "The leading term. The paper adds a constant C that depends on ε and the means.")
+    "corrected": authoring.Variant(
+        "printed", "The leading term. The paper adds a constant C that depends on ε and the means."
+    )
 }
 _NOTES = (
     "The paper's constant C has no usable value, so the bound given here is the leading term alone, "
@@ -48,18 +24,20 @@ _NOTES = (
     "between 0 and 1.",
 )
 
-regret = Constant(Var("R"), "R(T)", "R(T)")
-draws = Constant(Var("N_a"), "E N_a(T)", r"\mathbb{E} N_a(T)")
+regret = authoring.Constant(Var("R"), "R(T)", "R(T)")
+draws = authoring.Constant(Var("N_a"), "E N_a(T)", r"\mathbb{E} N_a(T)")
 C = Var("C")
 factor = (1 + epsilon) * (log(T) + log(log(T)))
 leading_term = quotient(factor, kl(mu_a, mu_1))
 
-lai_robbins_term = factor * sum_over(lambda mu_a: Constant(mu_1 - mu_a, "Δ_a") / kl(mu_a, mu_1), mu, index="a≠1")
+lai_robbins_term = factor * sum_over(
+    lambda mu_a: authoring.Constant(mu_1 - mu_a, "Δ_a") / kl(mu_a, mu_1), mu, index="a≠1"
+)
 explicit_bound = lai_robbins_term + explicit_constant(mu, mu_1, epsilon)
-EXPLICIT = Variant(
+EXPLICIT = authoring.Variant(
     "derived", "With a C for this ε and these means that serves every T, by Agrawal and Goyal's argument."
 )
-left, right = Constant(regret - C), Constant(lai_robbins_term)
+left, right = authoring.Constant(regret - C), authoring.Constant(lai_robbins_term)
 
 theorem1 = paper.claim(
     "thm1",
@@ -68,15 +46,15 @@ theorem1 = paper.claim(
     title="Thompson Sampling's regret is asymptotically optimal",
     variants={
         **LEADING_TERM_ALONE,
-        "derived": Variant("derived", EXPLICIT.note, {left: regret, right: explicit_bound}),
+        "derived": authoring.Variant("derived", EXPLICIT.note, {left: regret, right: explicit_bound}),
     },
-    settings=[LATE_HORIZON, BERNOULLI],
-    hypotheses=[*MODEL, HORIZON],
+    settings=[LATE_HORIZON, authoring.BERNOULLI],
+    hypotheses=[*setting.MODEL, setting.HORIZON],
     proxy=True,
     asymptotic=True,
     tested_as=lambda right: measured_growth(apply(getattr, arms, "gaps")) <= growth_of(right),
     uses=["kkm.eq1", "kkm.thm2"],
-    faults=WIDE_POSTERIORS,
+    faults=setting.WIDE_POSTERIORS,
     notes=_NOTES,
     cases=[
         check("rewards=0.7,0.4"),
@@ -93,11 +71,11 @@ theorem1 = paper.claim(
     ],
 )
 
-played = Constant(E(Play(thompson, BERNOULLI).regret), "R(T)", "R(T)")
+played = authoring.Constant(E(authoring.Play(thompson, authoring.BERNOULLI).regret), "R(T)", "R(T)")
 IN_FINITE_TIME: dict[str, Any] = {
-    "settings": [BERNOULLI],
-    "hypotheses": [*MODEL, HORIZON],
-    "faults": WIDE_POSTERIORS | NARROW_POSTERIORS,
+    "settings": [authoring.BERNOULLI],
+    "hypotheses": [*setting.MODEL, setting.HORIZON],
+    "faults": setting.WIDE_POSTERIORS | setting.NARROW_POSTERIORS,
     "no_printed_form": "the paper's constant C has no usable value",
 }
 
@@ -106,7 +84,9 @@ paper.claim(
     "derived here, for Theorem 1, p. 3",
     played <= most_regret(mu, mu_1, T),
     title="Thompson Sampling's regret on one instance, starvation included",
-    variants={"derived": Variant("derived", "By the argument of Agrawal and Goyal (2013), with both sums computed.")},
+    variants={
+        "derived": authoring.Variant("derived", "By the argument of Agrawal and Goyal (2013), with both sums computed.")
+    },
     **IN_FINITE_TIME,
     notes=[
         "U(T) = Σ_a Δ_a (Σ_s E[1/G_{1,s} − 1] + Σ_s E min(1, T G_{a,s})), where G_{i,s} is arm i's posterior mass "
@@ -130,7 +110,7 @@ paper.claim(
     played <= explicit_bound,
     title="Theorem 1 with a number for its constant",
     variants={"derived": EXPLICIT},
-    **IN_FINITE_TIME | {"settings": [BERNOULLI, epsilon.but(default=0.5)]},
+    **IN_FINITE_TIME | {"settings": [authoring.BERNOULLI, epsilon.but(default=0.5)]},
     cases=[
         check("rewards=0.7,0.4 T=1e4"),
         check("rewards=0.9,0.1 T=1e4 epsilon=2"),
@@ -144,13 +124,13 @@ theorem2 = paper.claim(
     draws - C <= leading_term,
     title="Each suboptimal arm is drawn at the optimal rate",
     variants=LEADING_TERM_ALONE,
-    settings=[LATE_HORIZON, BERNOULLI],
-    hypotheses=ONE_SUBOPTIMAL_ARM,
+    settings=[LATE_HORIZON, authoring.BERNOULLI],
+    hypotheses=setting.ONE_SUBOPTIMAL_ARM,
     proxy=True,
     asymptotic=True,
     tested_as=lambda right: measured_growth(ARM_A_ALONE) <= growth_of(right),
     uses=["kkm.display4", "kkm.lemma1", "kkm.lemma2", "kkm.prop1"],
-    faults=WIDE_POSTERIORS,
+    faults=setting.WIDE_POSTERIORS,
     notes=_NOTES,
     cases=[
         check("rewards=0.9,0.6,0.3"),

@@ -8,19 +8,9 @@ from bandit_bounds.authoring import GIVEN, Constant, Hypothesis, T, Variant, app
 from bandit_bounds.bandits.linear.arm_sets import TYPING_ERROR, unit_sphere
 from bandit_bounds.bandits.linear.bandit import LinearBandit
 from bandit_bounds.bandits.linear.settings import LINEAR_BANDIT, r, z
-from bandit_bounds.papers.pege import sbar, theorem3_1
+from bandit_bounds.papers.pege import sbar, setting, theorem3_1
 from bandit_bounds.papers.pege.lemma3_2 import normal_inverse, normal_norm
-from bandit_bounds.papers.pege.setting import (
-    BOTH_METHODS,
-    DIMENSION,
-    FAULTS,
-    HORIZON,
-    NONZERO,
-    STRONGER_THAN_PRINTED,
-    facing_away,
-    paper,
-    run,
-)
+from bandit_bounds.papers.pege.setting import facing_away, paper, run
 
 
 def _is_standard(bandit: LinearBandit) -> bool:
@@ -50,7 +40,7 @@ corollary = partial(
     no_printed_form="the paper says only that a constant a3 exists",
     settings=LINEAR_BANDIT,
     proxy=True,
-    faults=FAULTS,
+    faults=setting.FAULTS,
 )
 
 regret = corollary(
@@ -58,10 +48,10 @@ regret = corollary(
     "Corollary 3.3, p. 16",
     theorem3_1.REGRET <= a3 * (norm(z) + 1 / norm(z)) * r * sqrt(T),
     title="On the unit sphere, one absolute constant bounds PEGE's regret",
-    hypotheses=[STANDARD, ORTHONORMAL, NONZERO, DIMENSION, HORIZON],
+    hypotheses=[STANDARD, ORTHONORMAL, setting.NONZERO, setting.DIMENSION, setting.HORIZON],
     uses=[theorem3_1.regret, sbar.sphere],
     notes=[
-        STRONGER_THAN_PRINTED,
+        setting.STRONGER_THAN_PRINTED,
         "The exploration arms are taken orthonormal, as in the paper's proof (λ0 = 1); prove2me/formalpedia notes "
         "this convention. The controls show why it matters: as two arms close up, the constant needed grows.",
         "Its statement on the risk is pege.cor3.3.risk.",
@@ -75,7 +65,7 @@ regret = corollary(
         control(f"{_closing_up(20)} T=1e6 waive=orthonormal", why="Arms 0.1 radians apart need more than this a3."),
         control(f"{_closing_up(200)} T=1e6 waive=orthonormal scale=10", why="Ten times closer, 10 a3 fails too."),
         control(f"{_closing_up(2000)} T=1e8 waive=orthonormal scale=100", why="Ten times closer again, 100 a3 fails."),
-        *(control("z=0.6,-0.8 T=1e5 fault=exploit-1", method=method) for method in BOTH_METHODS),
+        *(control("z=0.6,-0.8 T=1e5 fault=exploit-1", method=method) for method in setting.BOTH_METHODS),
     ],
 )
 
@@ -84,12 +74,15 @@ risk = corollary(
     "Corollary 3.3, p. 16",
     theorem3_1.RISK <= a3 * r * sqrt(T),
     title="On the unit sphere, one absolute constant bounds PEGE's risk",
-    hypotheses=[STANDARD, ORTHONORMAL, NORMAL_PRIOR, DIMENSION, HORIZON],
+    hypotheses=[STANDARD, ORTHONORMAL, NORMAL_PRIOR, setting.DIMENSION, setting.HORIZON],
     uses=[theorem3_1.risk, sbar.sphere, normal_inverse, normal_norm],
-    notes=[STRONGER_THAN_PRINTED, "It needs orthonormal exploration arms, for the reason given under pege.cor3.3."],
+    notes=[
+        setting.STRONGER_THAN_PRINTED,
+        "It needs orthonormal exploration arms, for the reason given under pege.cor3.3.",
+    ],
     cases=[
         check("r=2 T=1e6", asymptotic=True),
         *(check(f"r={r} T=1e9", method="exact") for r in (2, 100, 1000)),
-        *(control("r=2 T=1e4 fault=exploit-1", method=method) for method in BOTH_METHODS),
+        *(control("r=2 T=1e4 fault=exploit-1", method=method) for method in setting.BOTH_METHODS),
     ],
 )

@@ -8,58 +8,25 @@ from typing import Any
 
 import numpy as np
 
-from bandit_bounds.authoring import (
-    GIVEN,
-    Computed,
-    Constant,
-    E,
-    Fault,
-    Hypothesis,
-    Quantity,
-    Sampled,
-    Var,
-    Variant,
-    apply,
-    check,
-    control,
-    equals,
-    integer,
-    norm,
-    quantity,
-)
+from bandit_bounds import authoring
+from bandit_bounds.authoring import GIVEN, E, Var, apply, check, control, equals, norm
 from bandit_bounds.bandits.linear import sphere
 from bandit_bounds.bandits.linear.arm_sets import ArmSet, greedy_gap
 from bandit_bounds.bandits.linear.settings import AT_FIXED_Z, AXES, arm_set, r, sigma, z
+from bandit_bounds.papers.pege import setting
 from bandit_bounds.papers.pege.estimate import AfterCycle
 from bandit_bounds.papers.pege.lemma3_5 import lemma3_5
 from bandit_bounds.papers.pege.pairs import ANY_PAIR, distance, each, w
-from bandit_bounds.papers.pege.setting import (
-    ASSUMPTION_1,
-    BOTH_METHODS,
-    CONSTANTS,
-    DIMENSION,
-    FAULTS,
-    NONZERO,
-    SBAR,
-    STRONGER_THAN_PRINTED,
-    ZERO_IS_TRIVIAL,
-    J,
-    facing_away,
-    lambda0,
-    paper,
-    run,
-    sigma0,
-    u_max,
-)
+from bandit_bounds.papers.pege.setting import J, facing_away, lambda0, paper, run, sigma0, u_max
 
-h1 = Constant(sigma0**2 / lambda0, "h1", "h_1")
-h2 = Constant(2 * J * h1, "h2", "h_2")
-h3 = Constant(2 * u_max, "h3", "h_3")
-h4 = Constant(h2, "h4", "h_4")
+h1 = authoring.Constant(sigma0**2 / lambda0, "h1", "h_1")
+h2 = authoring.Constant(2 * J * h1, "h2", "h_2")
+h3 = authoring.Constant(2 * u_max, "h3", "h_3")
+h4 = authoring.Constant(h2, "h4", "h_4")
 
-c = Var("c", integer(1, 1e12), "the cycle", 10)
+c = Var("c", authoring.integer(1, 1e12), "the cycle", 10)
 estimate = apply(AfterCycle, run.policy, run.environment, c)
-FORGETS = {"last-cycle-only": FAULTS["last-cycle-only"]}
+FORGETS = {"last-cycle-only": setting.FAULTS["last-cycle-only"]}
 SKEWED = "b=1,0:0.6,0.8"
 
 
@@ -68,12 +35,12 @@ def _exact_error(estimate: AfterCycle) -> float:
     return estimate.mean_squared_error()
 
 
-def _simulated_error(estimate: AfterCycle) -> Sampled:
+def _simulated_error(estimate: AfterCycle) -> authoring.Sampled:
     """Monte Carlo of the estimate."""
-    return Sampled(estimate.squared_errors())
+    return authoring.Sampled(estimate.squared_errors())
 
 
-squared_error = Quantity(
+squared_error = authoring.Quantity(
     "E‖Ẑ(c) − z‖²", r"\mathbb{E}\|\hat{Z}(c) - z\|^2", exact=_exact_error, simulation=_simulated_error
 )
 
@@ -82,14 +49,14 @@ lemma3_4 = paper.claim(
     "Lemma 3.4, p. 16",
     squared_error(estimate) <= h1 * r / c,
     title="The estimate's mean squared error is of order r/c",
-    variants={"derived": Variant("derived", "The printed form, with h1 = σ0²/λ0.")},
+    variants={"derived": authoring.Variant("derived", "The printed form, with h1 = σ0²/λ0.")},
     no_printed_form="the paper says only that a constant h1 exists",
-    settings=[*AT_FIXED_Z, *CONSTANTS],
-    hypotheses=[ASSUMPTION_1],
+    settings=[*AT_FIXED_Z, *setting.CONSTANTS],
+    hypotheses=[setting.ASSUMPTION_1],
     uses=["pege.lemma3.4.variance"],
     proxy=True,
     faults=FORGETS,
-    notes=[STRONGER_THAN_PRINTED, "Orthonormal b_k attain equality, which no simulation can decide."],
+    notes=[setting.STRONGER_THAN_PRINTED, "Orthonormal b_k attain equality, which no simulation can decide."],
     cases=[
         check(),
         check("r=1000 c=1e6 noise=sign"),
@@ -110,9 +77,9 @@ variance = paper.claim(
     "derived here, for Lemma 3.4, p. 16",
     equals(squared_error(estimate), total_variance),
     title="The estimate's mean squared error, exactly",
-    variants={"derived": Variant("derived", "τ is the trace of (Σ b_k b_k')⁻¹.")},
+    variants={"derived": authoring.Variant("derived", "τ is the trace of (Σ b_k b_k')⁻¹.")},
     no_printed_form="the paper gives only an inequality",
-    settings=[*AT_FIXED_Z, *CONSTANTS],
+    settings=[*AT_FIXED_Z, *setting.CONSTANTS],
     margin=0.1 * total_variance,
     methods={"simulation": "simulation"},  # The exact way is this very identity.
     faults=FORGETS,
@@ -125,18 +92,18 @@ variance = paper.claim(
 )
 
 
-def _simulated_gap(estimate: AfterCycle) -> Sampled:
+def _simulated_gap(estimate: AfterCycle) -> authoring.Sampled:
     """Monte Carlo of the greedy arm's gap."""
-    return Sampled(estimate.gaps(), limits=(0, estimate.bandit.largest_gap()))
+    return authoring.Sampled(estimate.gaps(), limits=(0, estimate.bandit.largest_gap()))
 
 
-def _exact_gap(estimate: AfterCycle) -> Computed:
+def _exact_gap(estimate: AfterCycle) -> authoring.Computed:
     """The mean gap on the unit sphere, by quadrature."""
     gap = estimate.mean_gap()
-    return Computed(gap, sphere.RELATIVE_ERROR * gap, limits=(0, estimate.bandit.largest_gap()))
+    return authoring.Computed(gap, sphere.RELATIVE_ERROR * gap, limits=(0, estimate.bandit.largest_gap()))
 
 
-mean_gap = Quantity(
+mean_gap = authoring.Quantity(
     "E[max_u z'(u − G(c))]", r"\mathbb{E}\left[\max_u z'(u - G(c))\right]", simulation=_simulated_gap, exact=_exact_gap
 )
 
@@ -145,16 +112,16 @@ lemma3_6 = paper.claim(
     "Lemma 3.6, p. 17",
     mean_gap(estimate) <= r * h2 / (c * norm(z)),
     title="The greedy arm's mean gap is of order r/(c‖z‖)",
-    variants={"derived": Variant("derived", "The printed form, with h2 = 2Jσ0²/λ0.")},
+    variants={"derived": authoring.Variant("derived", "The printed form, with h2 = 2Jσ0²/λ0.")},
     no_printed_form="the paper says only that a constant h2 exists",
-    settings=[*AT_FIXED_Z, *CONSTANTS],
-    hypotheses=[ASSUMPTION_1, SBAR, NONZERO, DIMENSION],
+    settings=[*AT_FIXED_Z, *setting.CONSTANTS],
+    hypotheses=[setting.ASSUMPTION_1, setting.SBAR, setting.NONZERO, setting.DIMENSION],
     uses=[lemma3_4, "pege.lemma3.6.pointwise"],
     proxy=True,
     faults=FORGETS,
     notes=[
-        STRONGER_THAN_PRINTED,
-        ZERO_IS_TRIVIAL,
+        setting.STRONGER_THAN_PRINTED,
+        setting.ZERO_IS_TRIVIAL,
         "Where the estimate is 0 every arm is greedy, and the worst is charged.",
     ],
     cases=[
@@ -166,31 +133,31 @@ lemma3_6 = paper.claim(
         check("z=0,0", expected="not-applicable"),
         check("z=0.7237,0.6901 vertices=1,0:0,1 c=1000", expected="not-applicable"),
         control("z=0.7237,0.6901 vertices=1,0:0,1 J=1 c=1000 waive=sbar", why="Two arms, 1.063/√c apart."),
-        *(control("c=20 fault=last-cycle-only", method=method) for method in BOTH_METHODS),
+        *(control("c=20 fault=last-cycle-only", method=method) for method in setting.BOTH_METHODS),
     ],
 )
 
 
-@quantity("#1'(u*(#1) − u*(#2))", "#1'(u^*(#1) - u^*(#2))", precise=True)
+@authoring.quantity("#1'(u*(#1) − u*(#2))", "#1'(u^*(#1) - u^*(#2))", precise=True)
 def gap(z: Any, w: Any, arms: ArmSet) -> Any:
     return each(partial(greedy_gap, arms), z, w)
 
 
-trusted = Constant(w)
+trusted = authoring.Constant(w)
 
 pointwise = paper.claim(
     "lemma3.6.pointwise",
     "derived here, for Lemma 3.6, p. 17",
     gap(z, trusted, apply(arm_set, GIVEN)) <= 2 * J * distance(w, z) ** 2 / norm(z),
     title="The greedy arm's gap is at most quadratic in the estimate's error",
-    variants={"derived": Variant("derived")},
+    variants={"derived": authoring.Variant("derived")},
     no_printed_form="the paper states only its mean, as Lemma 3.6",
     settings=[z, w, r, AXES, Var("J", meaning="that of SBAR", default=lambda given: arm_set(given).sbar_constant)],
-    hypotheses=[NONZERO, DIMENSION],
+    hypotheses=[setting.NONZERO, setting.DIMENSION],
     uses=[lemma3_5],
     search=ANY_PAIR,
     faults={
-        "worst-arm": Fault(
+        "worst-arm": authoring.Fault(
             "the arm played is the worst for the estimate, and not the best", {trusted: apply(np.negative, w)}
         )
     },
@@ -205,38 +172,38 @@ pointwise = paper.claim(
     ],
 )
 
-K = Var("K", integer(1, 1e6), "the number of cycles", 100)
+K = Var("K", authoring.integer(1, 1e6), "the number of cycles", 100)
 end_of_cycle = apply(lambda r, K: r * K + K * (K + 1) // 2, r, K)
 T = Var("T", meaning="the period at which cycle K ends", default=end_of_cycle)
 
 cycle_sum = paper.claim(
     "cycle-sum",
     "proof of Theorem 3.1, p. 18",
-    Constant(E(run.regret), "Regret(z, r K + K (K + 1)/2)") <= h3 * r * norm(z) * K + h4 * r * K / norm(z),
+    authoring.Constant(E(run.regret), "Regret(z, r K + K (K + 1)/2)") <= h3 * r * norm(z) * K + h4 * r * K / norm(z),
     title="Each cycle costs at most h3 r‖z‖ to explore and h4 r/‖z‖ to exploit",
-    variants={"derived": Variant("derived", "The printed form, with h3 = 2ū and h4 = h2.")},
+    variants={"derived": authoring.Variant("derived", "The printed form, with h3 = 2ū and h4 = h2.")},
     no_printed_form="the paper says only that constants h3 and h4 exist",
-    settings=[*AT_FIXED_Z, *CONSTANTS, K, T],
+    settings=[*AT_FIXED_Z, *setting.CONSTANTS, K, T],
     hypotheses=[
-        ASSUMPTION_1,
-        SBAR,
-        NONZERO,
-        DIMENSION,
-        Hypothesis("whole-cycles", equals(T, end_of_cycle), "the horizon is the end of cycle K"),
+        setting.ASSUMPTION_1,
+        setting.SBAR,
+        setting.NONZERO,
+        setting.DIMENSION,
+        authoring.Hypothesis("whole-cycles", equals(T, end_of_cycle), "the horizon is the end of cycle K"),
     ],
     uses=[lemma3_6],
     proxy=True,
-    faults=FAULTS,
-    notes=[STRONGER_THAN_PRINTED, ZERO_IS_TRIVIAL],
+    faults=setting.FAULTS,
+    notes=[setting.STRONGER_THAN_PRINTED, setting.ZERO_IS_TRIVIAL],
     cases=[
         check(),
         check("z=-30,-4,10 axes=2,1,1.5 b=2,0,0:1,0.8,0:1,0,1.2 noise=sign sigma=0.5"),
         check(f"z=-30,-40 {SKEWED} noise=uniform K=2000", asymptotic=True),
-        *(check(f"{facing_away(2)} K=2000", method=method, asymptotic=True) for method in BOTH_METHODS),
+        *(check(f"{facing_away(2)} K=2000", method=method, asymptotic=True) for method in setting.BOTH_METHODS),
         check("r=1000 K=1e4", method="exact"),
         check("z=0,0", expected="not-applicable"),
         check("vertices=1,0:0,1", expected="not-applicable"),
         control(f"{facing_away(2)} K=2000 scale=0.8", method="exact"),
-        *(control(f"{facing_away(2)} K=2000 fault=exploit-half-c", method=method) for method in BOTH_METHODS),
+        *(control(f"{facing_away(2)} K=2000 fault=exploit-half-c", method=method) for method in setting.BOTH_METHODS),
     ],
 )

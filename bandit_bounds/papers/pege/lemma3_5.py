@@ -3,34 +3,20 @@
 import math
 from typing import Any
 
-from bandit_bounds.authoring import (
-    GIVEN,
-    Argument,
-    Constant,
-    Fault,
-    Hypothesis,
-    Instance,
-    Var,
-    Variant,
-    apply,
-    check,
-    control,
-    maximum,
-    norm,
-    quantity,
-)
+from bandit_bounds import authoring
+from bandit_bounds.authoring import GIVEN, Var, apply, check, control, maximum, norm
 from bandit_bounds.bandits.linear.settings import AXES, agreed_dimension, r, z
 from bandit_bounds.papers.pege.pairs import ANY_PAIR, distance, each, unit, w
 from bandit_bounds.papers.pege.setting import paper
 
 
-@quantity("‖#1/‖#1‖ − #2/‖#2‖‖", r"\left\| \frac{#1}{\|#1\|} - \frac{#2}{\|#2\|} \right\|", precise=True)
-def turn(w: Any, z: Any, given: Instance) -> Any:
+@authoring.quantity("‖#1/‖#1‖ − #2/‖#2‖‖", r"\left\| \frac{#1}{\|#1\|} - \frac{#2}{\|#2\|} \right\|", precise=True)
+def turn(w: Any, z: Any, given: authoring.Instance) -> Any:
     agreed_dimension(given)
     return distance(each(unit, w), each(unit, z))
 
 
-size, turned = Constant(maximum(norm(z), norm(w))), Constant(turn(w, z, GIVEN))
+size, turned = authoring.Constant(maximum(norm(z), norm(w))), authoring.Constant(turn(w, z, GIVEN))
 
 lemma3_5 = paper.claim(
     "lemma3.5",
@@ -38,12 +24,12 @@ lemma3_5 = paper.claim(
     turned <= 2 * distance(w, z) / size,
     title="Close vectors have close directions",
     variants={
-        "corrected": Variant("printed"),
-        "sharp": Variant("derived", "Equal norms attain it. It is only searched.", {size: norm(z) + norm(w)}),
+        "corrected": authoring.Variant("printed"),
+        "sharp": authoring.Variant("derived", "Equal norms attain it. It is only searched.", {size: norm(z) + norm(w)}),
     },
     settings=[z, w, r, AXES.but(domain=None)],
-    hypotheses=[Hypothesis("nonzero", apply(any, z) | apply(any, w), "z and w are not both 0")],
-    argument=Argument(
+    hypotheses=[authoring.Hypothesis("nonzero", apply(any, z) | apply(any, w), "z and w are not both 0")],
+    argument=authoring.Argument(
         made_for=turn(w, z, GIVEN) <= 2 * distance(w, z) / maximum(norm(z), norm(w)),
         region="all z and w that are not both 0, in every dimension",
         hand_steps=[
@@ -56,7 +42,7 @@ lemma3_5 = paper.claim(
         scales=(0, math.inf),
     ),
     search=ANY_PAIR,
-    faults={"not-scaled": Fault("the vectors are not scaled to unit length", {turned: distance(w, z)})},
+    faults={"not-scaled": authoring.Fault("the vectors are not scaled to unit length", {turned: distance(w, z)})},
     notes=["0/‖0‖ is a fixed unit vector, here the first axis. The 2 is sharp: w = −εz has the ratio 1/(1 + ε)."],
     cases=[
         check(),

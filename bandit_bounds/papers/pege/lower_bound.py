@@ -3,30 +3,8 @@
 import math
 from typing import Any, NoReturn
 
-from bandit_bounds.authoring import (
-    GIVEN,
-    Constant,
-    E,
-    Expression,
-    Fault,
-    Hypothesis,
-    InputError,
-    Instance,
-    Play,
-    Quantity,
-    Sampled,
-    Var,
-    Variant,
-    apply,
-    check,
-    choice,
-    control,
-    environments,
-    integer,
-    quantity,
-    real,
-    sqrt,
-)
+from bandit_bounds import authoring
+from bandit_bounds.authoring import GIVEN, E, Var, apply, check, control, sqrt
 from bandit_bounds.bandits.linear.bandit import LinearBandit
 from bandit_bounds.bandits.linear.exploration import AlongAxes
 from bandit_bounds.bandits.linear.reference import Pege
@@ -35,21 +13,23 @@ from bandit_bounds.papers.pege.posterior import READS_Z, STRATEGIES, PosteriorPo
 from bandit_bounds.papers.pege.setting import DIMENSION, paper
 
 POLICIES = tuple(name for name in STRATEGIES if name != READS_Z)
-T = Var("T", integer(1), "the horizon; r² by default", lambda given: given["r"] ** 2)
-strategy = Constant(Var("policy", choice(*POLICIES), "pege, greedy (for the posterior mean) or thompson", "pege"))
-bandit = environments(r, default=apply(standard_bandit, r))
+T = Var("T", authoring.integer(1), "the horizon; r² by default", lambda given: given["r"] ** 2)
+strategy = authoring.Constant(
+    Var("policy", authoring.choice(*POLICIES), "pege, greedy (for the posterior mean) or thompson", "pege")
+)
+bandit = authoring.environments(r, default=apply(standard_bandit, r))
 
-SETTING = Hypothesis("setting", "the arms are the unit sphere, the errors are N(0, 1), and Z ~ N(0, I/r)")
-LONG_HORIZON = Hypothesis("horizon", T >= r**2, "T ≥ r²")
-CHEATS = {READS_Z: Fault("the policy reads z, and plays the best arm", {strategy: READS_Z})}
+SETTING = authoring.Hypothesis("setting", "the arms are the unit sphere, the errors are N(0, 1), and Z ~ N(0, I/r)")
+LONG_HORIZON = authoring.Hypothesis("horizon", T >= r**2, "T ≥ r²")
+CHEATS = {READS_Z: authoring.Fault("the policy reads z, and plays the best arm", {strategy: READS_Z})}
 DIRECTIONAL_RISK = (
     "D_k = E[‖Z‖ Σ_t (U_t'S_k)² + (T/‖Z‖) ((Z − Ẑ_T)'S_k)²], where Ẑ_T is the posterior mean and S_1, ..., S_{r−1} are "
     "orthonormal and orthogonal to it. Here they are the principal axes of the arms played, least explored first."
 )
 
 
-def _risk(player: Expression) -> Constant:
-    return Constant(E(Play(player, bandit, T).regret), "Risk(T)")
+def _risk(player: authoring.Expression) -> authoring.Constant:
+    return authoring.Constant(E(authoring.Play(player, bandit, T).regret), "Risk(T)")
 
 
 def _fastest(strategy: str, r: int) -> Pege | PosteriorPolicy:
@@ -84,36 +64,40 @@ theorem2_1 = paper.claim(
 )
 
 
-def _summed_risks(player: PosteriorPolicy, bandit: LinearBandit, horizon: int) -> Sampled:
-    return Sampled(player.sampler(bandit, horizon, lambda run: run.directional_risks().sum()))
+def _summed_risks(player: PosteriorPolicy, bandit: LinearBandit, horizon: int) -> authoring.Sampled:
+    return authoring.Sampled(player.sampler(bandit, horizon, lambda run: run.directional_risks().sum()))
 
 
 def _only_measured(*_: Any) -> NoReturn:
-    raise InputError(f"missing D=… ({D.meaning})")
+    raise authoring.InputError(f"missing D=… ({D.meaning})")
 
 
-def _measuring_D(strategy: str, given: Instance) -> PosteriorPolicy:
+def _measuring_D(strategy: str, given: authoring.Instance) -> PosteriorPolicy:
     if "D" in given:
-        raise InputError("D= is for `bound`; a check measures it")
+        raise authoring.InputError("D= is for `bound`; a check measures it")
     return PosteriorPolicy(strategy)
 
 
 player = apply(PosteriorPolicy, strategy)
-summed_risks = Quantity("D", simulation=_summed_risks, exact=_only_measured)
-D = Var("D", real(0), "the sum of the directional risks, which a check measures", summed_risks(player, bandit, T))
+summed_risks = authoring.Quantity("D", simulation=_summed_risks, exact=_only_measured)
+D = Var(
+    "D", authoring.real(0), "the sum of the directional risks, which a check measures", summed_risks(player, bandit, T)
+)
 
-risking = Constant(strategy)
+risking = authoring.Constant(strategy)
 
 lemma2_2 = paper.claim(
     "lemma2.2",
     "Lemma 2.2, p. 9",
     _risk(apply(_measuring_D, risking, GIVEN)) >= D / 2,
     title="The risk is at least half the sum of the directional risks",
-    variants={"corrected": Variant("printed", "D is D_1 + ... + D_{r−1}.")},
+    variants={"corrected": authoring.Variant("printed", "D is D_1 + ... + D_{r−1}.")},
     hypotheses=[SETTING, DIMENSION],
     methods={"simulation": "simulation"},
     faults={
-        READS_Z: Fault("the risk is that of a policy which reads z, and D that of the honest one", {risking: READS_Z})
+        READS_Z: authoring.Fault(
+            "the risk is that of a policy which reads z, and D that of the honest one", {risking: READS_Z}
+        )
     },
     notes=[DIRECTIONAL_RISK],
     cases=[
@@ -126,7 +110,7 @@ lemma2_2 = paper.claim(
 )
 
 
-@quantity("P(#2 ≤ ‖Z‖ ≤ #3)", r"\Pr(#2 \le \|Z\| \le #3)", precise=True)
+@authoring.quantity("P(#2 ≤ ‖Z‖ ≤ #3)", r"\Pr(#2 \le \|Z\| \le #3)", precise=True)
 def shell_probability(r: int, theta: Any, beta: Any) -> Any:
     import mpmath
 
@@ -142,8 +126,8 @@ lemma2_4 = paper.claim(
     "Lemma 2.4, p. 11",
     shell_probability(r, theta, beta) >= 1 - 4 * theta**2 - 1 / beta**2,
     title="The parameter's norm is seldom very small or very large",
-    settings=[r.but(domain=integer(1, 1000))],
-    hypotheses=[SETTING, DIMENSION, Hypothesis("radius", theta <= 1 / 2)],
+    settings=[r.but(domain=authoring.integer(1, 1000))],
+    hypotheses=[SETTING, DIMENSION, authoring.Hypothesis("radius", theta <= 1 / 2)],
     trivial=0,
     cases=[
         check(),
@@ -157,15 +141,17 @@ lemma2_4 = paper.claim(
 )
 
 
-def _directional_risk(player: PosteriorPolicy, bandit: LinearBandit, horizon: int, k: int) -> Sampled:
+def _directional_risk(player: PosteriorPolicy, bandit: LinearBandit, horizon: int, k: int) -> authoring.Sampled:
     """Monte Carlo of one directional risk."""
     if k >= bandit.prior.r:
-        raise InputError(f"k={k}, but there are only r − 1 = {bandit.prior.r - 1} directions")
-    return Sampled(player.sampler(bandit, horizon, lambda run: run.directional_risks()[k - 1]), limits=(0, math.inf))
+        raise authoring.InputError(f"k={k}, but there are only r − 1 = {bandit.prior.r - 1} directions")
+    return authoring.Sampled(
+        player.sampler(bandit, horizon, lambda run: run.directional_risks()[k - 1]), limits=(0, math.inf)
+    )
 
 
-directional_risk = Quantity("D_k", simulation=_directional_risk)
-k = Var("k", integer(1), "the direction, from 1 to r − 1", 1)
+directional_risk = authoring.Quantity("D_k", simulation=_directional_risk)
+k = Var("k", authoring.integer(1), "the direction, from 1 to r − 1", 1)
 
 lemma2_5 = paper.claim(
     "lemma2.5",

@@ -5,21 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from bandit_bounds.authoring import (
-    GIVEN,
-    ROUNDING,
-    Constant,
-    Fault,
-    Floats,
-    InputError,
-    Instance,
-    Var,
-    Variant,
-    apply,
-    check,
-    control,
-    quantity,
-)
+from bandit_bounds import authoring
+from bandit_bounds.authoring import GIVEN, Floats, Var, apply, check, control
 from bandit_bounds.bandits.linear.arm_sets import Ellipsoid
 from bandit_bounds.bandits.linear.settings import AXES, agreed_dimension, r, read_vector
 from bandit_bounds.papers.pege.pairs import distance, each, pairs, unit
@@ -30,7 +17,7 @@ RIVALS = 200
 
 def _read_direction(text: str) -> tuple[float, ...]:
     if not any(z := read_vector(text)):
-        raise InputError("must not be 0")
+        raise authoring.InputError("must not be 0")
     return tuple(unit(np.array(z)).tolist())
 
 
@@ -38,12 +25,12 @@ def _confirm_best_arm(arms: Ellipsoid, z: Floats, rng: np.random.Generator) -> N
     """Any smooth map would pass for u*, so it must also be an arm, and beat sampled arms near it and far from it."""
     best, axes = arms.best_arm(z), np.array(arms.semi_axes)
     rivals = (axes * unit(best / axes + step * rng.standard_normal(len(z))) for step in np.logspace(-4, 1, RIVALS))
-    if not arms.contains(tuple(best)) or max(u @ z for u in rivals) > (1 + ROUNDING) * (best @ z):
+    if not arms.contains(tuple(best)) or max(u @ z for u in rivals) > (1 + authoring.ROUNDING) * (best @ z):
         raise ArithmeticError(f"u*(z) is not the best arm at z = {z.tolist()}")
 
 
-@quantity("‖u*(#1) − u*(#2)‖", r"\|u^*(#1) - u^*(#2)\|", precise=True)
-def shift(z: Any, y: Any, given: Instance, size: Any) -> Any:
+@authoring.quantity("‖u*(#1) − u*(#2)‖", r"\|u^*(#1) - u^*(#2)\|", precise=True)
+def shift(z: Any, y: Any, given: authoring.Instance, size: Any) -> Any:
     agreed_dimension(given)
     arms = Ellipsoid(tuple(float(size) * axis for axis in given["axes"]))
     if z.ndim == 1:  # The pair that the verdict rests on, and not a batch of the search.
@@ -53,8 +40,8 @@ def shift(z: Any, y: Any, given: Instance, size: Any) -> Any:
 
 
 z, y = (Var(name, _read_direction, "a direction; it is scaled to unit length") for name in "zy")
-size = Constant(1)
-LARGER = {"larger-arms": Fault("the best arm is taken from a set 1% larger", {size: 1.01}, 1.01)}
+size = authoring.Constant(1)
+LARGER = {"larger-arms": authoring.Fault("the best arm is taken from a set 1% larger", {size: 1.01}, 1.01)}
 sbar_claim = partial(
     paper.claim, hypotheses=[DIMENSION], faults=LARGER, search=pairs("y", lambda z, step: each(unit, z + step))
 )
@@ -100,7 +87,7 @@ ellipsoid = sbar_claim(
     "derived here; the paper cites Polovinkin (1996), at a page that was not checked",
     shift(z, y, GIVEN, size) <= a_max**2 / a_min * distance(z, y),
     title="An ellipsoid satisfies SBAR",
-    variants={"derived": Variant("derived", "a_max and a_min are the longest and shortest semi-axes.")},
+    variants={"derived": authoring.Variant("derived", "a_max and a_min are the longest and shortest semi-axes.")},
     no_printed_form="what constant the paper gives, if any, was not checked",
     notes=["Equality is approached with z on the shortest axis and y tilted toward the longest."],
     cases=[

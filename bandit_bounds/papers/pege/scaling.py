@@ -3,21 +3,8 @@
 import math
 from itertools import product
 
-from bandit_bounds.authoring import (
-    Computed,
-    Constant,
-    Expression,
-    Hypothesis,
-    Quantity,
-    Var,
-    Variant,
-    check,
-    control,
-    integer,
-    maximum,
-    norm,
-    quantity,
-)
+from bandit_bounds import authoring
+from bandit_bounds.authoring import Var, check, control, maximum, norm
 from bandit_bounds.bandits.linear.arm_sets import unit_sphere
 from bandit_bounds.bandits.linear.bandit import LinearBandit, PointMass
 from bandit_bounds.bandits.linear.exploration import AlongAxes
@@ -29,11 +16,11 @@ from bandit_bounds.papers.pege.theorem3_1 import ON_THE_SPHERE, a1, regret
 
 DIMENSIONS = (2, 3, 10, 100, 1000)
 NORMS = (0.01, 1.0, 100.0)
-T = Var("T", integer(10), "the last horizon", 10**9)
-policies: dict[Expression, int] = {Constant(Pege(AlongAxes((1.0,) * n))): n for n in DIMENSIONS}
+T = Var("T", authoring.integer(10), "the last horizon", 10**9)
+policies: dict[authoring.Expression, int] = {authoring.Constant(Pege(AlongAxes((1.0,) * n))): n for n in DIMENSIONS}
 
 
-def _largest_constant(last_horizon: int, *policies: Pege) -> Computed:
+def _largest_constant(last_horizon: int, *policies: Pege) -> authoring.Computed:
     """The exact regret over a grid of r, z and T."""
     needed = []
     for (n, pege), length in product(zip(DIMENSIONS, policies, strict=True), NORMS):
@@ -42,10 +29,10 @@ def _largest_constant(last_horizon: int, *policies: Pege) -> Computed:
             for horizon, at in pege.exact_regret(bandit, last_horizon).items():
                 needed.append((at.value / ((length + 1 / length) * n * math.sqrt(horizon)), typed, horizon))
     largest, typed, horizon = max(needed)
-    return Computed(largest, RELATIVE_ERROR * largest, one_sided="lower", where={"z": typed, "T": horizon})
+    return authoring.Computed(largest, RELATIVE_ERROR * largest, one_sided="lower", where={"z": typed, "T": horizon})
 
 
-largest_constant = Quantity(
+largest_constant = authoring.Quantity(
     "max Regret(z, T)/((‖z‖ + 1/‖z‖) r √T)",
     r"\max \frac{\mathrm{Regret}(z, T)}{(\|z\| + 1/\|z\|) r \sqrt{T}}",
     grid=_largest_constant,
@@ -56,7 +43,7 @@ paper.claim(
     "Theorem 3.1, p. 15",
     largest_constant(T, *policies) <= a1,
     title="One constant serves in every dimension",
-    variants={"derived": Variant("derived", "a1 on the unit sphere with N(0, 1) errors.")},
+    variants={"derived": authoring.Variant("derived", "a1 on the unit sphere with N(0, 1) errors.")},
     no_printed_form="the paper says only that a constant a1 exists",
     settings=[Var(name, default=value) for name, value in ON_THE_SPHERE.items()],
     uses=[regret],
@@ -75,22 +62,28 @@ paper.claim(
 )
 
 
-@quantity("log10(Regret(z, T)/Regret(z, T/10))", r"\log_{10} \frac{\mathrm{Regret}(z, T)}{\mathrm{Regret}(z, T/10)}")
-def slope(pege: Pege, bandit: LinearBandit, end: int) -> Computed:
+@authoring.quantity(
+    "log10(Regret(z, T)/Regret(z, T/10))", r"\log_{10} \frac{\mathrm{Regret}(z, T)}{\mathrm{Regret}(z, T/10)}"
+)
+def slope(pege: Pege, bandit: LinearBandit, end: int) -> authoring.Computed:
     """The slope of the exact log regret over the last decade."""
     start = end // 10
     early, late = (pege.exact_regret(bandit, t)[t].value for t in (start, end))
-    return Computed(math.log(late / early) / math.log(end / start), RELATIVE_ERROR, where={"T0": start, "T": end})
+    return authoring.Computed(
+        math.log(late / early) / math.log(end / start), RELATIVE_ERROR, where={"T0": start, "T": end}
+    )
 
 
-LATE = Hypothesis("late", T / 10 >= 1000 * r**2 * maximum(1, sigma / norm(z)) ** 4, "T/10 ≥ 1000 r² max(1, σ/‖z‖)⁴")
+LATE = authoring.Hypothesis(
+    "late", T / 10 >= 1000 * r**2 * maximum(1, sigma / norm(z)) ** 4, "T/10 ≥ 1000 r² max(1, σ/‖z‖)⁴"
+)
 
 paper.claim(
     "thm3.1.slope",
     "Theorem 3.1, p. 15",
     slope(run.policy, run.environment, T) <= 0.55,
     title="Late on, PEGE's regret grows like √T",
-    variants={"derived": Variant("derived", "1/2, and room for the terms of lower order.")},
+    variants={"derived": authoring.Variant("derived", "1/2, and room for the terms of lower order.")},
     no_printed_form="the paper states no slope",
     settings=[*AT_FIXED_Z, T],
     hypotheses=[NONZERO, DIMENSION, LATE],

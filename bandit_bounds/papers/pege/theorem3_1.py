@@ -4,61 +4,27 @@ import math
 from collections.abc import Mapping
 from typing import Any
 
-from bandit_bounds.authoring import (
-    Constant,
-    E,
-    Expression,
-    Family,
-    Hypothesis,
-    Ledger,
-    Step,
-    Sum,
-    T,
-    Var,
-    Variant,
-    apply,
-    as_function,
-    between,
-    check,
-    control,
-    maximum,
-    norm,
-    number,
-    quotient,
-    sqrt,
-    terms,
-)
+from bandit_bounds import authoring
+from bandit_bounds.authoring import E, Sum, T, Var, apply, check, control, maximum, norm, number, quotient, sqrt
 from bandit_bounds.bandits.linear.bandit import LinearBandit, NormalPrior
 from bandit_bounds.bandits.linear.settings import LINEAR_BANDIT, r, z
+from bandit_bounds.papers.pege import setting
 from bandit_bounds.papers.pege.cycles import c, cycle_sum, h3, h4, lemma3_4, lemma3_6
 from bandit_bounds.papers.pege.lemma3_2 import normal_inverse, normal_norm
 from bandit_bounds.papers.pege.lemma3_5 import lemma3_5
-from bandit_bounds.papers.pege.setting import (
-    ASSUMPTION_1,
-    BOTH_METHODS,
-    CONSTANTS,
-    DIMENSION,
-    FAULTS,
-    HORIZON,
-    NONZERO,
-    SBAR,
-    STRONGER_THAN_PRINTED,
-    facing_away,
-    paper,
-    run,
-)
+from bandit_bounds.papers.pege.setting import facing_away, paper, run
 
-REGRET = Constant(E(run.regret), "Regret(z, T)")
-RISK = Constant(E(run.regret), "Risk(T)")
-SEARCHED = {"r": between(2, 1000, log=True, whole=True), "T": between(2, 1e8, log=True, whole=True)}
+REGRET = authoring.Constant(E(run.regret), "Regret(z, T)")
+RISK = authoring.Constant(E(run.regret), "Risk(T)")
+SEARCHED = {"r": authoring.between(2, 1000, log=True, whole=True), "T": authoring.between(2, 1e8, log=True, whole=True)}
 SCANNED = {
-    "r": between(2, 1e12, log=True, whole=True, points=13),
-    "T": between(2, 1e18, log=True, whole=True, points=19),
+    "r": authoring.between(2, 1e12, log=True, whole=True, points=13),
+    "T": authoring.between(2, 1e18, log=True, whole=True, points=19),
 }
 ROUTE = "the paper's route, with derived constants"
 REGION = "the unit sphere with N(0, 1) errors, 2 ≤ r ≤ 1e12, r ≤ T ≤ 1e18"
-ON_THE_SPHERE = {constant.name: 1.0 for constant in CONSTANTS}
-normal_moment_bound = as_function(maximum(normal_norm.at(), normal_inverse.at()), "r")
+ON_THE_SPHERE = {constant.name: 1.0 for constant in setting.CONSTANTS}
+normal_moment_bound = authoring.as_function(maximum(normal_norm.at(), normal_inverse.at()), "r")
 
 
 def cycles_begun(r: int, T: int) -> int:
@@ -67,12 +33,15 @@ def cycles_begun(r: int, T: int) -> int:
     return K if r * K + K * (K + 1) // 2 >= T else K + 1
 
 
-def _steps(exploring_at: Expression, exploiting_at: Expression) -> list[Step]:
+def _steps(exploring_at: authoring.Expression, exploiting_at: authoring.Expression) -> list[authoring.Step]:
     """The cost of all the cycles begun, each phase at its own z."""
     K = apply(cycles_begun, r, T)
     return [
-        Step("exploring: r periods of each cycle begun, at h3 ‖z‖ each", terms(cycle_sum.at(z=exploring_at, K=K))[0]),
-        Step("exploiting: h4 r/‖z‖ for each cycle begun", Sum(c * lemma3_6.at(z=exploiting_at), c, 1, K)),
+        authoring.Step(
+            "exploring: r periods of each cycle begun, at h3 ‖z‖ each",
+            authoring.terms(cycle_sum.at(z=exploring_at, K=K))[0],
+        ),
+        authoring.Step("exploiting: h4 r/‖z‖ for each cycle begun", Sum(c * lemma3_6.at(z=exploiting_at), c, 1, K)),
     ]
 
 
@@ -81,8 +50,8 @@ def _on_the_sphere(r: int, T: int, length: float = 1.0) -> Mapping[str, Any] | N
     return {"r": r, "T": T, "z": (length,), **ON_THE_SPHERE, "M": normal_moment_bound(r)} if r <= T else None
 
 
-a1 = Constant(sqrt(number(2)) * maximum(h3, h4), "a1", "a_1")
-regret_bound = Constant(a1 * (norm(z) + 1 / norm(z)) * r * sqrt(T))
+a1 = authoring.Constant(sqrt(number(2)) * maximum(h3, h4), "a1", "a_1")
+regret_bound = authoring.Constant(a1 * (norm(z) + 1 / norm(z)) * r * sqrt(T))
 
 regret = paper.claim(
     "thm3.1.regret",
@@ -90,21 +59,21 @@ regret = paper.claim(
     REGRET <= regret_bound,
     title="PEGE's regret is of order r√T at every z ≠ 0",
     variants={
-        "derived": Variant("derived", "The printed form, with a1 = √2 max(h3, h4)."),
-        "sharp": Variant(
+        "derived": authoring.Variant("derived", "The printed form, with a1 = √2 max(h3, h4)."),
+        "sharp": authoring.Variant(
             "derived",
             "Keeps h3 and h4 apart, so is never larger.",
             {regret_bound: (h3 * norm(z) + h4 / norm(z)) * r * sqrt(2 * T)},
         ),
     },
     no_printed_form="the paper says only that a constant a1 exists",
-    settings=[*LINEAR_BANDIT, *CONSTANTS],
-    hypotheses=[ASSUMPTION_1, SBAR, NONZERO, DIMENSION, HORIZON],
+    settings=[*LINEAR_BANDIT, *setting.CONSTANTS],
+    hypotheses=[setting.ASSUMPTION_1, setting.SBAR, setting.NONZERO, setting.DIMENSION, setting.HORIZON],
     uses=[lemma3_4, lemma3_5, lemma3_6, cycle_sum],
-    ledger=Ledger(
+    ledger=authoring.Ledger(
         _steps(z, z),
         route=ROUTE,
-        over=Family(SCANNED | {"length": between(1e-6, 1e6, log=True, points=13)}, _on_the_sphere),
+        over=authoring.Family(SCANNED | {"length": authoring.between(1e-6, 1e6, log=True, points=13)}, _on_the_sphere),
         example={"r": 10, "T": 10**6, "length": 1},
         region=f"{REGION}, and ‖z‖ from 1e-6 to 1e6",
         trivial=2 * norm(z) * T,
@@ -112,14 +81,14 @@ regret = paper.claim(
     proxy=True,
     asymptotic=True,
     families=[
-        Family(
-            SEARCHED | {"length": between(0.01, 100, log=True)},
+        authoring.Family(
+            SEARCHED | {"length": authoring.between(0.01, 100, log=True)},
             lambda r, T, length: f"z={-length / r**0.5:.3g}x{r} T={T}",
             method="exact",
         )
     ],
-    faults=FAULTS,
-    notes=[STRONGER_THAN_PRINTED],
+    faults=setting.FAULTS,
+    notes=[setting.STRONGER_THAN_PRINTED],
     cases=[
         check("z=0.6,-0.8 T=1e4"),
         check("z=0.6,-0.8 T=1e9"),
@@ -158,7 +127,7 @@ regret = paper.claim(
                 "z=0.6,-0.8 T=1e5 fault=exploit-sqrt-c",
                 "z=0.6,-0.8 T=1e3 fault=last-cycle-only",
             )
-            for method in BOTH_METHODS
+            for method in setting.BOTH_METHODS
         ),
         control("z=0.6,-0.8 T=1e9 fault=exploit-c-squared", method="exact"),
         control("z=1,0x999 T=1e9 fault=exploit-rc", method="exact", why="Of order √T, but not with one a1 for all r."),
@@ -175,32 +144,35 @@ def _moment_bound(bandit: LinearBandit) -> float:
 
 
 M = Var("M", meaning="a bound on both E‖Z‖ and E[1/‖Z‖]", default=apply(_moment_bound, run.environment))
-MOMENTS = Hypothesis("moments", M < math.inf, "E‖Z‖ ≤ M and E[1/‖Z‖] ≤ M for a finite M")
-a2 = Constant(sqrt(number(2)) * (h3 + h4) * M, "a2", "a_2")
+MOMENTS = authoring.Hypothesis("moments", M < math.inf, "E‖Z‖ ≤ M and E[1/‖Z‖] ≤ M for a finite M")
+a2 = authoring.Constant(sqrt(number(2)) * (h3 + h4) * M, "a2", "a_2")
 
 risk = paper.claim(
     "thm3.1.risk",
     "Theorem 3.1, p. 15",
     RISK <= a2 * r * sqrt(T),
     title="PEGE's Bayes risk is of order r√T",
-    variants={"derived": Variant("derived", "The printed form, with a2 = √2 (h3 + h4) M.")},
+    variants={"derived": authoring.Variant("derived", "The printed form, with a2 = √2 (h3 + h4) M.")},
     no_printed_form="the paper says only that a constant a2 exists",
-    settings=[*LINEAR_BANDIT, *CONSTANTS],
-    hypotheses=[ASSUMPTION_1, SBAR, DIMENSION, MOMENTS, HORIZON],
+    settings=[*LINEAR_BANDIT, *setting.CONSTANTS],
+    hypotheses=[setting.ASSUMPTION_1, setting.SBAR, setting.DIMENSION, MOMENTS, setting.HORIZON],
     uses=[regret, normal_inverse, normal_norm],
-    ledger=Ledger(
+    ledger=authoring.Ledger(
         _steps(M, 1 / M),  # One step is proportional to ‖Z‖ and the other to 1/‖Z‖, and M bounds the mean of each.
         route=ROUTE,
-        over=Family(SCANNED, _on_the_sphere),
+        over=authoring.Family(SCANNED, _on_the_sphere),
         example={"r": 10, "T": 10**6},
         region=f"{REGION}, and the prior N(0, I/r)",
         trivial=2 * T,
     ),
     proxy=True,
     asymptotic=True,
-    families=[Family(SEARCHED, lambda r, T: f"r={r} T={T}", method="exact")],
-    faults=FAULTS,
-    notes=[STRONGER_THAN_PRINTED, "With r= the prior is N(0, I/r), and M = √π. With z= it is the point mass at z."],
+    families=[authoring.Family(SEARCHED, lambda r, T: f"r={r} T={T}", method="exact")],
+    faults=setting.FAULTS,
+    notes=[
+        setting.STRONGER_THAN_PRINTED,
+        "With r= the prior is N(0, I/r), and M = √π. With z= it is the point mass at z.",
+    ],
     cases=[
         check("r=2 T=1e4"),
         check("r=2 T=1e9"),
@@ -218,7 +190,7 @@ risk = paper.claim(
         *(
             control(settings, method=method)
             for settings in ("r=2 T=1e4 fault=exploit-1", "r=2 T=1e7 fault=exploit-sqrt-c")
-            for method in BOTH_METHODS
+            for method in setting.BOTH_METHODS
         ),
         control("r=1000 T=1e11 fault=exploit-rc", method="exact"),
     ],

@@ -6,23 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from bandit_bounds.authoring import (
-    GIVEN,
-    Access,
-    Computed,
-    Constant,
-    Fault,
-    Floats,
-    Instance,
-    Quantity,
-    Text,
-    Var,
-    Variant,
-    apply,
-    check,
-    control,
-    real,
-)
+from bandit_bounds import authoring
+from bandit_bounds.authoring import GIVEN, Floats, Var, apply, check, control
 from bandit_bounds.bandits.finite.information import information_gains, information_ratios
 from bandit_bounds.bandits.finite.model import FiniteModel
 from bandit_bounds.bandits.finite.policies import POLICIES, PosteriorPolicy, first_least
@@ -57,53 +42,57 @@ def _best_rival(rule: PosteriorPolicy, mixtures: Floats, model: FiniteModel, pos
     return np.where((ratios.min(axis=1) < least)[:, None], (1 - step) * own + step * mixtures[chosen], best)
 
 
-def _ratio_of(rival: PosteriorPolicy, model: FiniteModel, masses: Any) -> Computed:
+def _ratio_of(rival: PosteriorPolicy, model: FiniteModel, masses: Any) -> authoring.Computed:
     ratio = ratio_at(model, rival, masses).value
-    return Computed(ratio, tolerance=TOLERANCE * ratio if np.ndim(ratio) == 0 and np.isfinite(ratio) else 0.0)
+    return authoring.Computed(ratio, tolerance=TOLERANCE * ratio if np.ndim(ratio) == 0 and np.isfinite(ratio) else 0.0)
 
 
-def _against_thompson(given: Instance, model: FiniteModel, rule: PosteriorPolicy, masses: Any) -> Computed:
+def _against_thompson(
+    given: authoring.Instance, model: FiniteModel, rule: PosteriorPolicy, masses: Any
+) -> authoring.Computed:
     """Against Thompson Sampling alone, at every posterior that can be reached."""
     return _ratio_of(POLICIES["thompson"], model, masses)
 
 
-def _against_mixtures(given: Instance, model: FiniteModel, rule: PosteriorPolicy, masses: Any) -> Computed:
+def _against_mixtures(
+    given: authoring.Instance, model: FiniteModel, rule: PosteriorPolicy, masses: Any
+) -> authoring.Computed:
     """Against Thompson Sampling and random distributions, at every posterior that can be reached."""
     mixtures = given.generator("mixtures").dirichlet(np.full(model.n_arms, 0.3), MIXTURES)
     return replace(_ratio_of(partial(_best_rival, rule, mixtures), model, masses), one_sided="upper")
 
 
-def _over_priors(*arguments: Any) -> Computed:
+def _over_priors(*arguments: Any) -> authoring.Computed:
     """An optimiser looks for a prior at which Thompson Sampling or a random distribution does better."""
     return _against_mixtures(*arguments)
 
 
-rule = Constant(POLICIES["ids"])
-rival_ratio = Quantity(
+rule = authoring.Constant(POLICIES["ids"])
+rival_ratio = authoring.Quantity(
     "Γ_π(h)", r"\Gamma_\pi(h)", precise=True, mixtures=_against_mixtures, exact=_against_thompson, search=_over_priors
 )
 Gamma = Var(
     "Gamma",
-    real(0),
+    authoring.real(0),
     "the other distribution's ratio at the same posterior",
     rival_ratio(GIVEN, model, rule, posterior),
 )
-own_ratio = Quantity("Γ_IDS(h)", r"\Gamma_{\mathrm{IDS}}(h)", precise=True, any_method=ratio_at)
+own_ratio = authoring.Quantity("Γ_IDS(h)", r"\Gamma_{\mathrm{IDS}}(h)", precise=True, any_method=ratio_at)
 
 ids = paper.claim(
     "ids",
     "after Russo and Van Roy, Operations Research 66(1), 2018",
     own_ratio(refusing(Gamma, "is computed at each posterior; leave it out", model), rule, posterior)
-    <= Constant(Gamma, "Γ_π(h)", r"\Gamma_\pi(h)"),
+    <= authoring.Constant(Gamma, "Γ_π(h)", r"\Gamma_\pi(h)"),
     title="Information-directed sampling has the least information ratio at every posterior",
-    text=Text(Access.SECOND_HAND, "the tutorial, which describes the policy in words on p. 87"),
-    variants={"corrected": Variant("unchecked", "π is any distribution over the arms.")},
+    text=authoring.Text(authoring.Access.SECOND_HAND, "the tutorial, which describes the policy in words on p. 87"),
+    variants={"corrected": authoring.Variant("unchecked", "π is any distribution over the arms.")},
     settings=[*models("scattered"), PERIODS],
     every=apply(Reachable, model, rule, PERIODS),
     search=priors,
     methods={"mixtures": "exact", "exact": "exact", "search": "search"},
     faults={
-        "single-arm": Fault(
+        "single-arm": authoring.Fault(
             "the policy plays the one arm of least ratio, and never mixes two", {rule: _best_single_arm}
         )
     },

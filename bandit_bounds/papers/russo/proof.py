@@ -5,61 +5,33 @@ from operator import getitem
 
 import numpy as np
 
-from bandit_bounds.authoring import (
-    GIVEN,
-    ROUNDING,
-    Computed,
-    Constant,
-    Fault,
-    Floats,
-    Hypothesis,
-    Var,
-    Variant,
-    apply,
-    check,
-    control,
-    equals,
-    integer,
-    quantity,
-    real,
-    reals,
-    sum_over,
-)
+from bandit_bounds import authoring
+from bandit_bounds.authoring import GIVEN, Floats, Var, apply, check, control, equals, sum_over
 from bandit_bounds.bandits.finite.information import TINY
 from bandit_bounds.bandits.finite.model import FiniteModel
 from bandit_bounds.bandits.finite.policies import POLICIES, PosteriorPolicy
 from bandit_bounds.bandits.finite.recursion import Periods, exact_periods, reachable_states
+from bandit_bounds.papers.russo import setting
 from bandit_bounds.papers.russo.examples import model, models
 from bandit_bounds.papers.russo.histories import enumerated_regret
 from bandit_bounds.papers.russo.recursions import REGRET_NOTATION
 from bandit_bounds.papers.russo.regret import FAULTS, root_bound
 from bandit_bounds.papers.russo.sequences import sequences_of, sized, summarised_ratios, within_the_hypotheses
-from bandit_bounds.papers.russo.setting import (
-    ANALYSIS,
-    LIMITS_ENTROPY,
-    NO_INFORMATION,
-    POLICY,
-    H,
-    T,
-    entropy,
-    paper,
-    refusing,
-    rule,
-)
+from bandit_bounds.papers.russo.setting import H, T, entropy, paper, refusing, rule
 
-SHORT_PLAY = (*models("scattered"), T.but(default=5), POLICY)
+SHORT_PLAY = (*models("scattered"), T.but(default=5), setting.POLICY)
 OTHER_POLICIES = ("greedy", "uniform", "ids")
 periods = apply(exact_periods, model, rule, T)
 
 
-@quantity(*REGRET_NOTATION)
+@authoring.quantity(*REGRET_NOTATION)
 def regret_by_histories(model: FiniteModel, rule: PosteriorPolicy, horizon: int) -> float:
     """Every history on its own, against the recursion that merges them."""
     return enumerated_regret(model, rule, horizon)
 
 
-delta = Var("delta", reals(), "each period's expected regret", apply(getattr, periods, "regrets"))
-listed_rule, listed_periods = Constant(rule), Constant(T)
+delta = Var("delta", authoring.reals(), "each period's expected regret", apply(getattr, periods, "regrets"))
+listed_rule, listed_periods = authoring.Constant(rule), authoring.Constant(T)
 
 additivity = paper.claim(
     "additivity",
@@ -73,8 +45,8 @@ additivity = paper.claim(
     title="The Bayesian regret is the sum of each period's expected regret",
     settings=SHORT_PLAY,
     faults={
-        "short": Fault("the left side leaves out the last period", {listed_periods: T - 1}),
-        "explores": Fault(
+        "short": authoring.Fault("the left side leaves out the last period", {listed_periods: T - 1}),
+        "explores": authoring.Fault(
             "the left side is that of Thompson Sampling with uniform play one period in ten",
             {listed_rule: POLICIES["exploring-thompson"]},
         ),
@@ -94,10 +66,10 @@ sequences = apply(sequences_of, GIVEN)
 regrets, information = apply(getitem, sequences, 0), apply(getitem, sequences, 1)
 largest, mean = (apply(summarised_ratios, summary, regrets, information) for summary in (np.max, np.mean))
 spent = sum_over(lambda I_t: I_t, information, index="t")
-Gamma = Var("Gamma", sized(real(0)), "a limit on every δ_t²/I_t", largest)
-Gamma_mean = Var("Gamma_mean", real(0), "the mean of δ_t²/I_t", mean)
-budget = Var("H", sized(real(0)), "a limit on Σ I_t", spent)
-ratio = Constant(Gamma)
+Gamma = Var("Gamma", sized(authoring.real(0)), "a limit on every δ_t²/I_t", largest)
+Gamma_mean = Var("Gamma_mean", authoring.real(0), "the mean of δ_t²/I_t", mean)
+budget = Var("H", sized(authoring.real(0)), "a limit on Σ I_t", spent)
+ratio = authoring.Constant(Gamma)
 summed = refusing(Gamma_mean, "is computed from the sequences; leave it out", regrets)
 _EVEN = "delta=0.5x8 information=0.125x8"
 _UNEVEN = "delta=1,0.5,-0.25 information=1,0.5,0.5"
@@ -108,19 +80,23 @@ cauchy_schwarz = paper.claim(
     sum_over(lambda delta_t: delta_t, summed, index="t") <= root_bound(ratio, budget),
     title="A limit on each ratio and a budget of information bound the summed regret",
     variants={
-        "corrected": Variant("printed"),
-        "derived": Variant("derived", "The mean of the Γ_t serves as well as their max.", {ratio: Gamma_mean}),
+        "corrected": authoring.Variant("printed"),
+        "derived": authoring.Variant(
+            "derived", "The mean of the Γ_t serves as well as their max.", {ratio: Gamma_mean}
+        ),
     },
     settings=[
         *models(),
-        POLICY,
-        Var("delta", sized(reals()), "each period's regret δ_t, of either sign"),
-        Var("information", sized(reals(0)), "each period's information I_t"),
-        Var("T", integer(1), "the horizon", lambda given: len(given["delta"]) if "delta" in given else 5),
+        setting.POLICY,
+        Var("delta", sized(authoring.reals()), "each period's regret δ_t, of either sign"),
+        Var("information", sized(authoring.reals(0)), "each period's information I_t"),
+        Var("T", authoring.integer(1), "the horizon", lambda given: len(given["delta"]) if "delta" in given else 5),
     ],
     hypotheses=[
-        Hypothesis("ratio", largest <= Gamma * (1 + ROUNDING / 2), "δ_t² ≤ Γ̄ I_t in every period t ≤ T"),
-        Hypothesis("budget", spent <= budget * (1 + ROUNDING / 2), "Σ I_t ≤ H"),
+        authoring.Hypothesis(
+            "ratio", largest <= Gamma * (1 + authoring.ROUNDING / 2), "δ_t² ≤ Γ̄ I_t in every period t ≤ T"
+        ),
+        authoring.Hypothesis("budget", spent <= budget * (1 + authoring.ROUNDING / 2), "Σ I_t ≤ H"),
     ],
     reports=[Gamma, Gamma_mean, budget],
     trivial=apply(lambda information: math.inf if information.any() else 0.0, information),
@@ -148,13 +124,15 @@ cauchy_schwarz = paper.claim(
 )
 
 
-@quantity("Σ_t I_t", r"\sum_t I_t")
-def information_about_the_arm(periods: Periods) -> Computed:
+@authoring.quantity("Σ_t I_t", r"\sum_t I_t")
+def information_about_the_arm(periods: Periods) -> authoring.Computed:
     """Each I_t by a recursion over tables of counts."""
-    return Computed(math.fsum(periods.information), notes=() if periods.information.any() else (NO_INFORMATION,))
+    return authoring.Computed(
+        math.fsum(periods.information), notes=() if periods.information.any() else (setting.NO_INFORMATION,)
+    )
 
 
-@quantity("Σ_t I_t(θ)", r"\sum_t I_t(\theta)")
+@authoring.quantity("Σ_t I_t(θ)", r"\sum_t I_t(\theta)")
 def information_about_theta(model: FiniteModel, rule: PosteriorPolicy, horizon: int) -> float:
     def entropies(masses: Floats) -> Floats:
         return -(masses * np.log(np.maximum(masses, TINY))).sum(axis=-1)
@@ -166,30 +144,34 @@ def information_about_theta(model: FiniteModel, rule: PosteriorPolicy, horizon: 
     return math.fsum((masses * actions * gains(posteriors)).sum() for masses, posteriors, actions in states)
 
 
-@quantity("E H(x* | h_T)", r"\mathbb{E}\,H(x^* \mid h_T)")
-def entropy_left(periods: Periods) -> Computed:
+@authoring.quantity("E H(x* | h_T)", r"\mathbb{E}\,H(x^* \mid h_T)")
+def entropy_left(periods: Periods) -> authoring.Computed:
     # The entropy of a nearly certain x* is known to a few units in the last place of 1, not of itself.
-    return Computed(periods.final_entropy, tolerance=ROUNDING)
+    return authoring.Computed(periods.final_entropy, tolerance=authoring.ROUNDING)
 
 
-gained = Constant(information_about_the_arm(periods))
+gained = authoring.Constant(information_about_the_arm(periods))
 MISMEASURED = {
-    "theta": Fault("I_t is the information about θ, in place of x*", {gained: information_about_theta(model, rule, T)}),
-    "bits": Fault(FAULTS["bits"].description, {gained: gained.content / math.log(2)}),
+    "theta": authoring.Fault(
+        "I_t is the information about θ, in place of x*", {gained: information_about_theta(model, rule, T)}
+    ),
+    "bits": authoring.Fault(FAULTS["bits"].description, {gained: gained.content / math.log(2)}),
 }
-_IDENTITY = Variant("printed", "The chain rule of mutual information.")
+_IDENTITY = authoring.Variant("printed", "The chain rule of mutual information.")
 
 chain_rule = paper.claim(
     "entropy-budget.identity",
     "p. 76, after Russo and Van Roy 2016, proof of Proposition 1, p. 13",
     equals(gained + entropy_left(periods), H),
     title="The information gained and the entropy that is left add up to the entropy of the optimal arm",
-    text=ANALYSIS,
+    text=setting.ANALYSIS,
     variants={"derived": _IDENTITY, "printed": _IDENTITY},
     settings=SHORT_PLAY,
     hypotheses=[
-        Hypothesis(
-            "entropy", abs(H - entropy) <= entropy * ROUNDING / 2, "H is the entropy of the optimal arm, in nats"
+        authoring.Hypothesis(
+            "entropy",
+            abs(H - entropy) <= entropy * authoring.ROUNDING / 2,
+            "H is the entropy of the optimal arm, in nats",
         )
     ],
     faults=MISMEASURED,
@@ -217,7 +199,7 @@ entropy_budget = paper.claim(
     gained <= H,
     title="The information gained about the optimal arm is at most its entropy",
     settings=SHORT_PLAY,
-    hypotheses=[LIMITS_ENTROPY],
+    hypotheses=[setting.LIMITS_ENTROPY],
     trivial=apply(_most_information, model, T, gained),
     uses=[chain_rule],
     faults=MISMEASURED,

@@ -4,32 +4,14 @@ from functools import partial
 
 import numpy as np
 
-from bandit_bounds.authoring import (
-    ROUNDING,
-    Constant,
-    Hypothesis,
-    Quantity,
-    Var,
-    Variant,
-    apply,
-    check,
-    control,
-    integer,
-)
+from bandit_bounds import authoring
+from bandit_bounds.authoring import Var, apply, check, control
 from bandit_bounds.bandits.finite.information import LAW_TIE
 from bandit_bounds.bandits.finite.model import MEAN_TIE, FiniteModel
+from bandit_bounds.papers.russo import setting
 from bandit_bounds.papers.russo.examples import K, model, models
 from bandit_bounds.papers.russo.posteriors import PERIODS, Reachable, posterior, priors, ratio_at
-from bandit_bounds.papers.russo.setting import (
-    ANALYSIS,
-    POLICY,
-    RATIO_LIMITED,
-    THOMPSON_LIMIT,
-    L,
-    faulty_thompson,
-    paper,
-    rule,
-)
+from bandit_bounds.papers.russo.setting import L, faulty_thompson, paper, rule
 
 SMALL_LEAD = 0.02
 """The limits are approached as the arms grow alike."""
@@ -38,16 +20,18 @@ AT_EVERY_HISTORY = (
     "by Cauchy–Schwarz. Regret with no information is an infinite ratio, and so a violation."
 )
 
-ratio = Quantity("Γ(h)", r"\Gamma(h)", precise=True, exact=ratio_at)(model, rule, posterior)
+ratio = authoring.Quantity("Γ(h)", r"\Gamma(h)", precise=True, exact=ratio_at)(model, rule, posterior)
 reachable = apply(Reachable, model, rule, PERIODS)
 reward_span = apply(getattr, model, "reward_span")
 
-THOMPSON = Hypothesis(
+THOMPSON = authoring.Hypothesis(
     "policy",
-    apply(RATIO_LIMITED.__contains__, POLICY),
+    apply(setting.RATIO_LIMITED.__contains__, setting.POLICY),
     "the policy is Thompson Sampling, with ties broken as for x*, or information-directed sampling",
 )
-RANGE = Hypothesis("range", reward_span <= L * (1 + ROUNDING), "the realised rewards lie in one interval of length L")
+RANGE = authoring.Hypothesis(
+    "range", reward_span <= L * (1 + authoring.ROUNDING), "the realised rewards lie in one interval of length L"
+)
 THOMPSON_FAULTS = {
     "explores": faulty_thompson("Thompson Sampling plays uniformly one period in ten", "exploring-thompson"),
     "other-ties": faulty_thompson(
@@ -56,7 +40,7 @@ THOMPSON_FAULTS = {
 }
 proposition = partial(
     paper.claim,
-    text=ANALYSIS,
+    text=setting.ANALYSIS,
     every=reachable,
     search=priors,
     faults=THOMPSON_FAULTS,
@@ -67,7 +51,7 @@ proposition = partial(
     ],
 )
 
-limit = Constant(THOMPSON_LIMIT)
+limit = authoring.Constant(setting.THOMPSON_LIMIT)
 
 arms = proposition(
     "ratio.arms",
@@ -75,10 +59,10 @@ arms = proposition(
     ratio <= limit,
     title="Thompson Sampling's information ratio is at most half the number of arms",
     variants={
-        "corrected": Variant("printed"),
-        "derived": Variant("derived", "Sharp for every K.", {limit: (K - 1) * L**2 / 2}),
+        "corrected": authoring.Variant("printed"),
+        "derived": authoring.Variant("derived", "Sharp for every K.", {limit: (K - 1) * L**2 / 2}),
     },
-    settings=[*models("one-good-arm", SMALL_LEAD), PERIODS, POLICY],
+    settings=[*models("one-good-arm", SMALL_LEAD), PERIODS, setting.POLICY],
     hypotheses=[THOMPSON, RANGE],
     cases=[
         check(),
@@ -113,15 +97,15 @@ def _rank(model: FiniteModel) -> int:
 
 
 rank = apply(_rank, model)
-d = Var("d", integer(1), "the dimension; by default the least that fits the model", rank)
+d = Var("d", authoring.integer(1), "the dimension; by default the least that fits the model", rank)
 
 linear = proposition(
     "ratio.linear",
     "after Russo and Van Roy 2016, Proposition 5, p. 18",
     ratio <= d * L**2 / 2,
     title="With linear rewards, Thompson Sampling's information ratio is at most half the dimension",
-    settings=[*models("signed-axes", SMALL_LEAD), PERIODS, POLICY],
-    hypotheses=[THOMPSON, RANGE, Hypothesis("linear", rank <= d, "μ(x, θ) = x'θ for vectors in R^d")],
+    settings=[*models("signed-axes", SMALL_LEAD), PERIODS, setting.POLICY],
+    hypotheses=[THOMPSON, RANGE, authoring.Hypothesis("linear", rank <= d, "μ(x, θ) = x'θ for vectors in R^d")],
     cases=[
         check(),
         *(check(f"d={d}", why="Tight.") for d in (1, 3, 5)),
@@ -149,11 +133,11 @@ full_information = proposition(
     "p. 77, after Russo and Van Roy 2016, Proposition 4, p. 17",
     ratio <= L**2 / 2,
     title="With full information, Thompson Sampling's information ratio is at most 1/2",
-    settings=[*models("shared-signal", SMALL_LEAD), PERIODS, POLICY],
+    settings=[*models("shared-signal", SMALL_LEAD), PERIODS, setting.POLICY],
     hypotheses=[
         THOMPSON,
         RANGE,
-        Hypothesis(
+        authoring.Hypothesis(
             "signal",
             apply(_has_one_signal, model),
             "every arm reveals the same signal, of which its reward is a function",

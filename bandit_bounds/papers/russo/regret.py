@@ -2,49 +2,25 @@
 
 import math
 
-from bandit_bounds.authoring import (
-    GIVEN,
-    Constant,
-    Expression,
-    Fault,
-    Hypothesis,
-    Quantity,
-    Var,
-    Variant,
-    apply,
-    check,
-    control,
-    real,
-    sqrt,
-    with_limit,
-)
+from bandit_bounds import authoring
+from bandit_bounds.authoring import GIVEN, Var, apply, check, control, sqrt
 from bandit_bounds.bandits.finite.recursion import exact_periods
-from bandit_bounds.papers.russo import recursions
+from bandit_bounds.papers.russo import recursions, setting
 from bandit_bounds.papers.russo.examples import model, models
-from bandit_bounds.papers.russo.setting import (
-    LIMITS_ENTROPY,
-    POLICY,
-    H,
-    T,
-    faulty_thompson,
-    paper,
-    policy,
-    refusing,
-    rule,
-)
+from bandit_bounds.papers.russo.setting import H, T, faulty_thompson, paper, policy, refusing, rule
 
 
-def root_bound(ratio: Expression, budget: Expression) -> Expression:
+def root_bound(ratio: authoring.Expression, budget: authoring.Expression) -> authoring.Expression:
     """√(Γ̄ H T). An infinite ratio bounds nothing, even when H = 0."""
-    return with_limit(sqrt(ratio * budget * T), 1 / ratio, math.inf)
+    return authoring.with_limit(sqrt(ratio * budget * T), 1 / ratio, math.inf)
 
 
 last_period = Var("last_period", meaning="the horizon of the one recursion that serves a whole curve", default=T)
-unit, uninformed = Constant(1), Constant(math.inf)
-ratios = apply(recursions.Ratios, policy, model, last_period, POLICY, unit, uninformed)
+unit, uninformed = authoring.Constant(1), authoring.Constant(math.inf)
+ratios = apply(recursions.Ratios, policy, model, last_period, setting.POLICY, unit, uninformed)
 FAULTS = {
-    "bits": Fault("I_t is measured in bits, and H in nats", {unit: math.log(2)}),
-    "skips": Fault("a period with I_t = 0 is left out of the largest ratio", {uninformed: 0}),
+    "bits": authoring.Fault("I_t is measured in bits, and H in nats", {unit: math.log(2)}),
+    "skips": authoring.Fault("a period with I_t = 0 is left out of the largest ratio", {uninformed: 0}),
 }
 
 _ONE_LOOK = "example=one-good-arm epsilon=1 T=1"
@@ -55,18 +31,20 @@ _NO_INFORMATION = (
     "and an infinite Γ̄ is vacuous."
 )
 
-chosen_limit = Constant(recursions.ratio_limit(ratios, T))
-Gamma = Var("Gamma", real(0), "a limit on the information ratio of every period", chosen_limit)
+chosen_limit = authoring.Constant(recursions.ratio_limit(ratios, T))
+Gamma = Var("Gamma", authoring.real(0), "a limit on the information ratio of every period", chosen_limit)
 
 bound = paper.claim(
     "bound",
     "(8.8), p. 76",
     recursions.regret(policy, model, T) <= root_bound(Gamma, H),
     title="The information ratio bounds the Bayesian regret of any policy",
-    settings=[*models(), T, POLICY, Gamma, H],
+    settings=[*models(), T, setting.POLICY, Gamma, H],
     hypotheses=[
-        Hypothesis("ratio", apply(recursions.limits_every_ratio, GIVEN, ratios), "δ_t² ≤ Γ̄ I_t in every period t ≤ T"),
-        LIMITS_ENTROPY,
+        authoring.Hypothesis(
+            "ratio", apply(recursions.limits_every_ratio, GIVEN, ratios), "δ_t² ≤ Γ̄ I_t in every period t ≤ T"
+        ),
+        setting.LIMITS_ENTROPY,
     ],
     reports=[Gamma, H],
     uses=["russo.additivity", "russo.cauchy-schwarz", "russo.entropy-budget"],
@@ -125,10 +103,12 @@ bound = paper.claim(
     ],
 )
 
-Gamma = Var("Gamma", real(0), "the largest information ratio of any period", recursions.largest_ratio(ratios, T))
-exact_regret = Quantity(*recursions.REGRET_NOTATION, exact=recursions.regret.way("exact"))
+Gamma = Var(
+    "Gamma", authoring.real(0), "the largest information ratio of any period", recursions.largest_ratio(ratios, T)
+)
+exact_regret = authoring.Quantity(*recursions.REGRET_NOTATION, exact=recursions.regret.way("exact"))
 _COMPUTED = "is the largest Γ_t here, and is computed; russo.bound takes a Gamma of your own"
-INFORMED = Hypothesis(
+INFORMED = authoring.Hypothesis(
     "information",
     apply(lambda periods: periods.information.all(), apply(exact_periods, model, rule, last_period)),
     "I_t > 0 in every period, so that each ratio is defined",
@@ -140,16 +120,16 @@ paper.claim(
     exact_regret(policy, refusing(Gamma, _COMPUTED, model), T) <= root_bound(Gamma, H),
     title="The bound with Γ̄ taken literally, as the largest information ratio of any period",
     variants={
-        "corrected": Variant("printed"),
-        "printed": Variant("printed", assumes=[INFORMED]),
+        "corrected": authoring.Variant("printed"),
+        "printed": authoring.Variant("printed", assumes=[INFORMED]),
     },
-    settings=[*models("known-arm"), T.but(default=16), POLICY, Gamma, H],
-    hypotheses=[LIMITS_ENTROPY],
+    settings=[*models("known-arm"), T.but(default=16), setting.POLICY, Gamma, H],
+    hypotheses=[setting.LIMITS_ENTROPY],
     reports=[Gamma, H],
     uses=[bound],
     faults={
         **FAULTS,
-        "skips": Fault(
+        "skips": authoring.Fault(
             "a/0 is 0, or periods with no information are skipped. Page 76 takes the largest ratio over every "
             "period from 1 to T, and proposes neither",
             {uninformed: 0},

@@ -4,22 +4,8 @@ import itertools
 
 import numpy as np
 
-from bandit_bounds.authoring import (
-    ROUNDING,
-    Constant,
-    Fault,
-    Hypothesis,
-    InputError,
-    Instance,
-    Var,
-    Variant,
-    check,
-    choice,
-    control,
-    equals,
-    integer,
-    real,
-)
+from bandit_bounds import authoring
+from bandit_bounds.authoring import Var, check, control, equals
 from bandit_bounds.bandits.finite.model import MAX_ENTRIES, FiniteModel
 from bandit_bounds.papers.russo import ratios
 from bandit_bounds.papers.russo.examples import model
@@ -33,11 +19,13 @@ def _bit_strings(length: int) -> np.ndarray:
     return np.array(list(itertools.product((0, 1), repeat=length)))
 
 
-def _chain(instance: Instance) -> FiniteModel:
+def _chain(instance: authoring.Instance) -> FiniteModel:
     """An arm picks a side at each stage. An edge's cost is Bernoulli, with mean (1 ± ε)/2."""
     stages, epsilon = instance["stages"], instance["epsilon"]
     if instance["d"] != 2 * stages:
-        raise InputError(f"d={instance['d']}, but the chain has two edges a stage, and at most {MAX_STAGES} stages")
+        raise authoring.InputError(
+            f"d={instance['d']}, but the chain has two edges a stage, and at most {MAX_STAGES} stages"
+        )
     paths = costs = _bit_strings(stages)
     if instance["edges"] == "paired":
         is_dear = np.stack([paths, 1 - paths], axis=2)
@@ -46,7 +34,9 @@ def _chain(instance: Instance) -> FiniteModel:
     totals = costs.sum(axis=1)
     seen = totals if instance["feedback"] == "total" else np.arange(len(costs))
     if len(is_dear) * len(paths) * (seen.max() + 1) > MAX_ENTRIES:
-        raise InputError(f"stages={stages} is too many here: parameters × paths × outcomes is at most {MAX_ENTRIES:,}")
+        raise authoring.InputError(
+            f"stages={stages} is too many here: parameters × paths × outcomes is at most {MAX_ENTRIES:,}"
+        )
     # The chance of a string of costs depends on how many of them are their edge's likelier cost.
     likelier = (is_dear[:, np.arange(stages), paths][:, :, None, :] == costs).sum(axis=3)
     laws = ((1 + epsilon) / 2) ** likelier * ((1 - epsilon) / 2) ** (stages - likelier)
@@ -55,18 +45,20 @@ def _chain(instance: Instance) -> FiniteModel:
     return FiniteModel(np.full(len(is_dear), 1 / len(is_dear)), laws @ np.eye(len(rewards))[seen], rewards)
 
 
-d = Var("d", integer(1), "the number of edges", lambda given: 2 * given["stages"])
-feedback = Var("feedback", choice("total", "edges"), "the path's total cost, or that of each of its edges", "total")
+d = Var("d", authoring.integer(1), "the number of edges", lambda given: 2 * given["stages"])
+feedback = Var(
+    "feedback", authoring.choice("total", "edges"), "the path's total cost, or that of each of its edges", "total"
+)
 edges = Var(
     "edges",
-    choice("paired", "independent"),
+    authoring.choice("paired", "independent"),
     "paired: one edge of each stage is the cheap one; independent: each is cheap or dear on its own",
     "paired",
 )
-is_read_rightly = Constant(
-    (ratios.reward_span <= 1 + ROUNDING) | (equals(feedback, "edges") & equals(edges, "independent"))
+is_read_rightly = authoring.Constant(
+    (ratios.reward_span <= 1 + authoring.ROUNDING) | (equals(feedback, "edges") & equals(edges, "independent"))
 )
-EITHER_READING = Hypothesis(
+EITHER_READING = authoring.Hypothesis(
     "reading",
     is_read_rightly,
     "either a path's total cost lies in an interval of length 1 (p. 76), or each edge of the path is observed "
@@ -79,32 +71,32 @@ shortest_path = paper.claim(
     ratios.ratio <= d / 2,
     title="On a graph with d edges, Thompson Sampling's information ratio is at most d/2, however many paths there are",
     variants={
-        "corrected": Variant(
+        "corrected": authoring.Variant(
             "printed", "The page assumes that a path's reward, which is minus its cost, lies in [−1, 0]."
         ),
     },
     settings=[
         Var(
             "stages",
-            integer(1, MAX_STAGES),
+            authoring.integer(1, MAX_STAGES),
             "the number of pairs of parallel edges",
             lambda given: min((given.get("d", 6) + 1) // 2, MAX_STAGES),
         ),
         d,
-        Var("epsilon", real(1e-6, 1), "a dear edge's mean cost less a cheap one's", ratios.SMALL_LEAD),
-        Var("costs", choice("unit", "scaled"), "unit: an edge costs 0 or 1; scaled: 0 or 1/stages", "scaled"),
+        Var("epsilon", authoring.real(1e-6, 1), "a dear edge's mean cost less a cheap one's", ratios.SMALL_LEAD),
+        Var("costs", authoring.choice("unit", "scaled"), "unit: an edge costs 0 or 1; scaled: 0 or 1/stages", "scaled"),
         feedback,
         edges,
         model.but(default=_chain),
         PERIODS,
         POLICY,
     ],
-    hypotheses=[ratios.THOMPSON, Hypothesis("edge-costs", "each edge's cost lies in [0, 1]"), EITHER_READING],
+    hypotheses=[ratios.THOMPSON, authoring.Hypothesis("edge-costs", "each edge's cost lies in [0, 1]"), EITHER_READING],
     every=ratios.reachable,
     uses=[ratios.linear],
     faults={
         **ratios.THOMPSON_FAULTS,
-        "unscaled": Fault(
+        "unscaled": authoring.Fault(
             "only each edge's cost must lie in [0, 1]. Page 76 assumes that the whole path's reward lies in [−1, 0], "
             "which excludes this reading",
             {is_read_rightly: True},
