@@ -35,9 +35,16 @@ Mapper = Callable[..., Iterable[Any]]
 """Like `map`. It may spread the calls over threads or machines, and keeps their order."""
 
 
-def is_plain(work: Callable[..., Any]) -> bool:
-    """Whether a mapper's work runs in the interpreter, so that threads could not share it."""
-    return hasattr(work, "plain_seconds")
+@dataclass(frozen=True)
+class PlainWork:
+    """A function for a mapper that runs in the interpreter and holds the GIL, so that only processes can share it."""
+
+    function: Callable[..., Any]
+    seconds: float
+    """About how long all its calls take together."""
+
+    def __call__(self, *arguments: Any) -> Any:
+        return self.function(*arguments)
 
 
 CONTROLS = ("scale", "waive", "fault")

@@ -14,16 +14,6 @@ import psutil
 
 LOOK_EVERY_SECONDS = 0.5
 
-_GUARDS: list["subprocess.Popen[bytes]"] = []
-"""Held, since Python warns of a running process that nothing refers to."""
-
-
-def serve_only(parent: int) -> None:
-    """In a worker: leave Ctrl-C to the parent, and do not outlive it even if it is killed."""
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    command, nowhere = [sys.executable, "-P", __file__, str(parent), str(os.getpid())], subprocess.DEVNULL
-    _GUARDS.append(subprocess.Popen(command, stdin=nowhere, stdout=nowhere, stderr=nowhere))
-
 
 def _is_alive(process: psutil.Process) -> bool:
     with suppress(psutil.NoSuchProcess):

@@ -102,10 +102,10 @@ class Sample:
     def extend_to(self, runs: int) -> None:
         refuse_if_too_long(self.sampler, runs)
         starts = range(self.runs, runs, self.sampler.block)
-        if self.sampler.is_plain:
-            vars(self._draw)["plain_seconds"] = (runs - self.runs) * self.sampler.seconds_per_run
+        seconds = (runs - self.runs) * self.sampler.seconds_per_run
+        draw = PlainWork(self._draw, seconds) if self.sampler.is_plain else self._draw
         report_progress("runs", self.runs, runs)
-        for block in self._map(self._draw, starts, [min(self.sampler.block, runs - s) for s in starts]):
+        for block in self._map(draw, starts, [min(self.sampler.block, runs - s) for s in starts]):
             self._blocks.append(block)
             self.runs += len(block.finals)
             report_progress("runs", self.runs, runs)

@@ -5,29 +5,44 @@ import time
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
-from contextlib import closing
+from contextlib import closing, suppress
 from pathlib import Path
 
 from bandit_bounds.claims.result import Result
 from bandit_bounds.core.settings import duration
 from bandit_bounds.running.catalogue import Catalogue, Selector
-from bandit_bounds.running.cluster import Cluster
+from bandit_bounds.running.cluster import Cluster, WorkersLost
 from bandit_bounds.running.history import add_to_history, new_run_id, prepare_folder, require_room
 from bandit_bounds.running.journal import open_journal
 from bandit_bounds.running.provenance import fingerprint
 from bandit_bounds.running.record import Run, now
 from bandit_bounds.running.tasks import Task, in_working_order, saved_witnesses
-from bandit_bounds.running.workers import Processes, Workers, WorkersLost
+from bandit_bounds.core.workers import WorkerDiedError, Workers, job_count
 
 Progress = Callable[[Result, int, int], None]
 """Called with each result as it arrives, the number finished and the number in all."""
 
-
 LOOK_EVERY_SECONDS = 0.5
+ATTEMPTS = 3
+"""A worker may die through no fault of its case. One that dies this often is the case's `error`."""
+
+
+class Processes(Workers):
+    """Each takes whole cases: many are plain Python, and mpmath's precision is global to a process."""
+
+    def __init__(self, jobs: int | None) -> None:
+        super().__init__()
+        self.slots = job_count(jobs)
+
+    def carry_out(self, task: Task) -> Result:
+        for _ in range(ATTEMPTS):
+            with suppress(WorkerDiedError):
+                return self.call(task.carry_out)
+        return task.failed(RuntimeError(f"the worker died on each of {ATTEMPTS} attempts"))
 
 
 def as_they_finish(
-    tasks: Sequence[Task], workers: Workers, deadline: float = math.inf, seconds: dict[str, float] | None = None
+    tasks: Sequence[Task], workers: Processes | Cluster, deadline: float = math.inf, seconds: dict[str, float] | None = None
 ) -> Iterator[Result]:
     """At the deadline, a reading of `time.monotonic`, whatever is under way is abandoned.
 
@@ -77,7 +92,7 @@ def run_cases(
     selection = {"profile": profile, "claims": list(dict.fromkeys(case.claim for case in cases))}
     require_room(out)
     lost = None
-    workers: Workers = Cluster(scheduler) if scheduler else Processes(jobs)
+    workers = Cluster(scheduler) if scheduler else Processes(jobs)
     with closing(workers):
         prepare_folder(out)
         with open_journal(out, selection, code, seed, resume) as journal:

@@ -12,7 +12,6 @@ from bandit_bounds.core.errors import InputError
 from bandit_bounds.core.verdict import Verdict
 from bandit_bounds.running.provenance import fingerprint
 from bandit_bounds.running.tasks import Task
-from bandit_bounds.running.workers import WorkersLost
 
 CONNECT_SECONDS = 10
 UNANSWERED_CALLS = 3
@@ -22,6 +21,10 @@ LOOK_EVERY_SECONDS = 0.5
 
 _ONE_CASE_AT_A_TIME = threading.Lock()
 """A worker may have several threads, but mpmath's and flint's precision are global to its process."""
+
+
+class WorkersLost(InputError):
+    """No further task can be carried out, through no fault of any."""
 
 
 def _on_worker(code: str, function: Callable[..., Any], *arguments: Any) -> Any:

@@ -1,58 +1,20 @@
-"""How many cores to use, and the threads or processes for the runs of one case."""
+"""Spreads the blocks of runs of one case over this machine's cores."""
 
-import os
-import threading
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
+from functools import partial
 from typing import Any
 
-from bandit_bounds.claims.trial import Mapper, is_plain
-from bandit_bounds.core.errors import InputError
+from bandit_bounds.claims.trial import Mapper, PlainWork
 from bandit_bounds.core.stopping import FLAG, new_flag
+from bandit_bounds.core.workers import Workers, job_count
 
-MAX_JOBS = 1024
 SECONDS_WORTH_PROCESSES = 3
+"""Processes take a while to start, so plain Python stays in this one until there has been so much of it."""
 
 
-def job_count(jobs: int | None) -> int:
-    import loky
-
-    if jobs is not None and not 1 <= jobs <= MAX_JOBS:
-        raise InputError(f"--jobs must be between 1 and {MAX_JOBS}")
-    return jobs or loky.cpu_count()
-
-
-def process_pool(size: int = 1) -> Any:
-    import loky
-
-    from bandit_bounds.core.guard import serve_only
-
-    one_thread_each = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
-    # loky takes a growth of 300 MB for a leak, and restarts the worker with a warning. The compiler alone needs that.
-    env = one_thread_each | {"LOKY_MAX_MEMORY_LEAK_SIZE": "2e9"}
-    return loky.ProcessPoolExecutor(size, initializer=serve_only, initargs=(os.getpid(),), env=env)
-
-
-class _Cores:
-    def __init__(self, jobs: int) -> None:
-        self.jobs, self.stop = jobs, new_flag()
-        self.threads = ThreadPoolExecutor(jobs, initializer=FLAG.set, initargs=(self.stop,))
-        self.processes: Any = None
-        self._plain_seconds, self._lock = 0.0, threading.Lock()
-
-    def __call__(self, work: Callable[..., Any], *lists: Iterable[Any]) -> Iterable[Any]:
-        if not is_plain(work):
-            return self.threads.map(work, *lists)
-        with self._lock:
-            self._plain_seconds += vars(work)["plain_seconds"]
-            is_shared = self.jobs > 1 and self._plain_seconds > SECONDS_WORTH_PROCESSES and _can_travel(work)
-            if is_shared and not self.processes:
-                self.processes = process_pool(self.jobs)
-        return self.processes.map(work, *lists) if is_shared else map(work, *lists)
-
-
-def _can_travel(work: Callable[..., Any]) -> bool:
+def _can_be_sent(work: PlainWork) -> bool:
     import cloudpickle
 
     try:
@@ -64,12 +26,24 @@ def _can_travel(work: Callable[..., Any]) -> bool:
 
 @contextmanager
 def threads(jobs: int | None) -> Iterator[Mapper]:
-    """For the blocks of runs of one case. Kernels release the GIL and take threads; plain Python takes processes."""
-    cores = _Cores(job_count(jobs))
-    try:
-        yield cores
-    finally:
-        cores.stop[0] = 1
-        cores.threads.shutdown(wait=False, cancel_futures=True)
-        if cores.processes:
-            cores.processes.shutdown(kill_workers=True)
+    """Kernels release the GIL, so threads share them. Plain Python holds it, so it goes to processes."""
+    n_jobs, stop, plain_seconds = job_count(jobs), new_flag(), list[float]()
+    pool = ThreadPoolExecutor(n_jobs, initializer=FLAG.set, initargs=(stop,))
+    # A search calls the mapper from the first pool's threads, which must not wait for their own pool.
+    senders = ThreadPoolExecutor(n_jobs)
+
+    def mapper(work: Callable[..., Any], *lists: Iterable[Any]) -> Iterable[Any]:
+        if not isinstance(work, PlainWork):
+            return pool.map(work, *lists)
+        plain_seconds.append(work.seconds)
+        if n_jobs > 1 and sum(plain_seconds) > SECONDS_WORTH_PROCESSES and _can_be_sent(work):
+            return senders.map(lambda *arguments: workers.call(partial(work, *arguments)), *lists)
+        return map(work, *lists)
+
+    with closing(Workers()) as workers:
+        try:
+            yield mapper
+        finally:
+            stop[0] = 1
+            for executor in (pool, senders):
+                executor.shutdown(wait=False, cancel_futures=True)

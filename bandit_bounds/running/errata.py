@@ -11,11 +11,10 @@ from bandit_bounds.claims.source import Access, Consequence, Erratum, Flaw, Prov
 from bandit_bounds.core.shown import Shown
 from bandit_bounds.core.verdict import Verdict
 from bandit_bounds.formula.notation import Notation
-from bandit_bounds.running.batch import as_they_finish
+from bandit_bounds.running.batch import Processes, as_they_finish
 from bandit_bounds.running.catalogue import Catalogue, catalogue
 from bandit_bounds.running.single import DEFAULT_SEED
 from bandit_bounds.running.tasks import Task
-from bandit_bounds.running.workers import Processes
 
 
 @dataclass(frozen=True)

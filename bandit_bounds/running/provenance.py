@@ -13,12 +13,11 @@ from pathlib import Path
 from typing import Any
 
 from bandit_bounds.core.files import user_path
-from bandit_bounds.running.cores import job_count
+from bandit_bounds.core.workers import job_count
 
 PACKAGE = Path(__file__).parents[1]
 LIBRARIES = (
-    "bandit-bounds", "numpy", "scipy", "numba", "llvmlite", "mpmath", "python-flint",
- "z3-solver",
+    "bandit-bounds", "numpy", "scipy", "numba", "llvmlite", "mpmath", "python-flint", "z3-solver",
     "charset-normalizer", "python-dateutil",
 )  # fmt: skip
 """Those that can change a verdict. The last two read the users' tables."""
