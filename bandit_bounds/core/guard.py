@@ -3,9 +3,6 @@
 It is a process of its own because a thread of the worker never runs while C code holds the GIL.
 """
 
-import os
-import signal
-import subprocess
 import sys
 import time
 from contextlib import suppress

@@ -4,6 +4,7 @@ A child leaves Ctrl-C to its parent, and does not outlive it (see guard.py). lok
 main script again. loky's executor is not used, since the death of one of its processes fails the calls of all.
 """
 
+import importlib
 import math
 import multiprocessing
 import os
@@ -14,6 +15,7 @@ import sys
 import threading
 from collections.abc import Callable
 from contextlib import suppress
+from functools import cache
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -46,7 +48,7 @@ def job_count(jobs: int | None) -> int:
 
 
 def cap(seconds: int, size: int) -> None:
-    """In a child: end it by SIGXCPU after so much more processor time, and refuse it more bytes. Windows has no caps."""
+    """In a child: end it by SIGXCPU after so much more processor time, and refuse it more bytes. Not on Windows."""
     if sys.platform == "win32":
         return
     import resource
@@ -57,7 +59,7 @@ def cap(seconds: int, size: int) -> None:
             resource.setrlimit(kind, (most, resource.getrlimit(kind)[1]))
 
 
-def _serve(pipe: Any, parent: int, is_quiet: bool) -> None:
+def _serve(pipe: Any, parent: int, is_quiet: bool, modules: tuple[str, ...]) -> None:
     """The child's loop."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     import cloudpickle
@@ -68,6 +70,8 @@ def _serve(pipe: Any, parent: int, is_quiet: bool) -> None:
     _guard = subprocess.Popen(command, stdin=subprocess.DEVNULL, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
     for stream in (1, 2) if is_quiet else ():
         os.dup2(os.open(os.devnull, os.O_WRONLY), stream)
+    for module in modules:
+        importlib.import_module(module)
     with suppress(EOFError, ConnectionError):  # The parent has gone.
         while True:
             sys.path[:], request = pipe.recv()  # A user's file may have added its folder.
@@ -81,12 +85,13 @@ def _serve(pipe: Any, parent: int, is_quiet: bool) -> None:
 
 
 class _Child:
-    def __init__(self, is_quiet: bool) -> None:
+    def __init__(self, is_quiet: bool, *modules: str) -> None:
         from loky.backend.process import LokyProcess
 
         self.pipe, its_end = multiprocessing.Pipe()
+        arguments = its_end, os.getpid(), is_quiet, modules
         # multiprocessing ends a daemon when this process exits.
-        self.process = LokyProcess(target=_serve, args=(its_end, os.getpid(), is_quiet), daemon=True, env=_ENVIRONMENT)
+        self.process = LokyProcess(target=_serve, args=arguments, daemon=True, env=_ENVIRONMENT)
         # It also forbids a daemon, such as a dask worker, to have children, lest they be orphans. Ours have a guard.
         with _STARTING, its_end:
             current = multiprocessing.current_process()
@@ -120,6 +125,13 @@ class Workers:
         self._is_quiet, self._is_closed, self._lock = is_quiet, False, threading.Lock()
         self._idle: list[_Child] = []
         self._children: set[_Child] = set()
+
+    def warm_up(self, module: str) -> None:
+        """Start the first child ahead of its call, so that it imports `module` while this process does the same."""
+        with self._lock:
+            if not self._children:
+                self._children.add(child := _Child(self._is_quiet, module))
+                self._idle.append(child)
 
     def _take_child(self) -> _Child:
         with self._lock:
@@ -156,3 +168,9 @@ class Workers:
             self._is_closed = True
         for child in list(self._children):
             child.kill()
+
+
+@cache
+def lasting_workers(process_id: int) -> Workers:
+    """Quiet ones that serve a process until it exits. A fork of it must not share them."""
+    return Workers(is_quiet=True)

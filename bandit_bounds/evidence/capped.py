@@ -4,22 +4,15 @@ The prover counts its own work, but z3 can overrun the count. The cap is on proc
 not use up.
 """
 
-import atexit
-import math
 import os
-import pickle
 import signal
-import subprocess
 import sys
 from collections.abc import Callable, Sequence
-from contextlib import suppress
 from dataclasses import dataclass
-from functools import cache, partial
+from functools import partial
 from typing import Any, TypeVar
 
-import cloudpickle
-
-from bandit_bounds.core.workers import WorkerDiedError, Workers, cap
+from bandit_bounds.core.workers import WorkerDiedError, cap, lasting_workers
 from bandit_bounds.evidence.prover.decision import Decision, decide
 from bandit_bounds.evidence.prover.formulas import bare
 from bandit_bounds.evidence.prover.hints import Hint
@@ -45,12 +38,6 @@ class Stopped(Decision):
     note: str = ""
 
 
-@cache
-def _workers(process_id: int) -> Workers:
-    """A fork of this process must not share its children."""
-    return Workers(is_quiet=True)
-
-
 def _under_caps(work: Callable[[], T], seconds: int, size: int) -> T:
     cap(seconds, size)
     try:
@@ -74,7 +61,7 @@ def capped(function: Callable[..., T], *arguments: Any, **keywords: Any) -> T:
     """Call the function in a child. Raises what it raises, or CapReachedError."""
     work = partial(function, *arguments, **keywords)
     try:
-        return _workers(os.getpid()).call(partial(_under_caps, work, MOST_SECONDS, MOST_BYTES))
+        return lasting_workers(os.getpid()).call(partial(_under_caps, work, MOST_SECONDS, MOST_BYTES))
     except WorkerDiedError as error:
         raise CapReachedError(_why(error.status)) from None
 

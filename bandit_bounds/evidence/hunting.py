@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from bandit_bounds.claims.family import Family
-from bandit_bounds.claims.trial import Trial, is_plain
+from bandit_bounds.claims.trial import Trial
 from bandit_bounds.core.errors import InputError
 from bandit_bounds.core.sampler import Floats
 from bandit_bounds.core.settings import split_settings
@@ -78,8 +78,6 @@ def hunt(trial: Trial, families: Sequence[Family] | None = None) -> list[Candida
     """Return the best instance of each family, the hardest first. If every instance is refused, say why."""
     rng, families = trial.instance.generator("hunt"), families_of(trial) if families is None else families
     outcomes: dict[tuple[int, float], Candidate | InputError | None] = {}
-    # Threads share the looks, so only work for other processes is handed on from inside one.
-    alone = replace(trial, map=lambda work, *lists: (trial.map if is_plain(work) else map)(work, *lists))
 
     def look(family: Family, position: Floats) -> tuple[float, Candidate | None, Floats]:
         shares = zip(family.coordinates.items(), position, strict=True)
@@ -87,7 +85,7 @@ def hunt(trial: Trial, families: Sequence[Family] | None = None) -> list[Candida
         if family.largest:
             arms = trial.instance.get("K", coordinates.get("K", 1))
             coordinates["T"] = max(1, min(coordinates["T"], family.largest // arms))
-        outcomes[families.index(family), -position.sum()] = found = _screen(alone, family, coordinates)
+        outcomes[families.index(family), -position.sum()] = found = _screen(trial, family, coordinates)
         return (found.score, found, position) if isinstance(found, Candidate) else (-math.inf, None, position)
 
     def best_of(family: Family, positions: Iterable[Floats], *earlier: Any) -> Any:

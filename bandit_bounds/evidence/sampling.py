@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from bandit_bounds.claims.case import Case
-from bandit_bounds.claims.trial import Mapper, Trial
+from bandit_bounds.claims.trial import Mapper, PlainWork, Trial
 from bandit_bounds.core.errors import InputError, NumericalError
 from bandit_bounds.core.progress import report_progress
 from bandit_bounds.core.sampler import Floats, Sampler

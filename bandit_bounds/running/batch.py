@@ -10,6 +10,7 @@ from pathlib import Path
 
 from bandit_bounds.claims.result import Result
 from bandit_bounds.core.settings import duration
+from bandit_bounds.core.workers import WorkerDiedError, Workers, job_count
 from bandit_bounds.running.catalogue import Catalogue, Selector
 from bandit_bounds.running.cluster import Cluster, WorkersLost
 from bandit_bounds.running.history import add_to_history, new_run_id, prepare_folder, require_room
@@ -17,7 +18,6 @@ from bandit_bounds.running.journal import open_journal
 from bandit_bounds.running.provenance import fingerprint
 from bandit_bounds.running.record import Run, now
 from bandit_bounds.running.tasks import Task, in_working_order, saved_witnesses
-from bandit_bounds.core.workers import WorkerDiedError, Workers, job_count
 
 Progress = Callable[[Result, int, int], None]
 """Called with each result as it arrives, the number finished and the number in all."""
@@ -42,7 +42,10 @@ class Processes(Workers):
 
 
 def as_they_finish(
-    tasks: Sequence[Task], workers: Processes | Cluster, deadline: float = math.inf, seconds: dict[str, float] | None = None
+    tasks: Sequence[Task],
+    workers: Processes | Cluster,
+    deadline: float = math.inf,
+    seconds: dict[str, float] | None = None,
 ) -> Iterator[Result]:
     """At the deadline, a reading of `time.monotonic`, whatever is under way is abandoned.
 

@@ -29,12 +29,13 @@ def threads(jobs: int | None) -> Iterator[Mapper]:
     """Kernels release the GIL, so threads share them. Plain Python holds it, so it goes to processes."""
     n_jobs, stop, plain_seconds = job_count(jobs), new_flag(), list[float]()
     pool = ThreadPoolExecutor(n_jobs, initializer=FLAG.set, initargs=(stop,))
-    # A search calls the mapper from the first pool's threads, which must not wait for their own pool.
-    senders = ThreadPoolExecutor(n_jobs)
+    senders = ThreadPoolExecutor(n_jobs)  # Each waits for a process.
 
     def mapper(work: Callable[..., Any], *lists: Iterable[Any]) -> Iterable[Any]:
         if not isinstance(work, PlainWork):
-            return pool.map(work, *lists)
+            # A search maps over instances, and each maps over runs. A thread must not wait for its own pool.
+            is_in_pool = FLAG.get() is stop
+            return map(work, *lists) if is_in_pool else pool.map(work, *lists)
         plain_seconds.append(work.seconds)
         if n_jobs > 1 and sum(plain_seconds) > SECONDS_WORTH_PROCESSES and _can_be_sent(work):
             return senders.map(lambda *arguments: workers.call(partial(work, *arguments)), *lists)
