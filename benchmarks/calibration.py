@@ -19,7 +19,7 @@ from bandit_bounds.claims.claim import Claim
 from bandit_bounds.claims.trial import prepare
 from bandit_bounds.core.sampler import Sampler
 from bandit_bounds.core.verdict import judge
-from bandit_bounds.evidence.sampling import compare_mean
+from bandit_bounds.evidence.sampling import Sample, compare_mean
 from bandit_bounds.formula.quantity import Quantity, Sampled
 
 BUDGET = 1024
@@ -55,7 +55,7 @@ def laws():
 def verdict(sampler, mean, rate, asymptotic, seed):
     claim = Claim("toy", "", Quantity("m", simulation=lambda: Sampled(sampler))() <= mean)
     trial = prepare(claim, Case(budget=BUDGET, asymptotic=asymptotic), seed)
-    return judge(compare_mean(trial, sampler, mean, rate), claim.relation)
+    return judge(compare_mean(trial, Sample(sampler, seed, map, rate, asymptotic=asymptotic), mean), claim.relation)
 
 
 def row(seeds, name):

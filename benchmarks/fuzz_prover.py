@@ -17,7 +17,7 @@ from bandit_bounds.core.errors import InputError
 from bandit_bounds.evidence import capped
 from bandit_bounds.evidence.prover import decision
 from bandit_bounds.formula.notation import to_latex, to_text
-from bandit_bounds.reading.where import pose
+from bandit_bounds.reading.statements import read_claim
 
 PIECES = [
     *"xxyyte()[]{}|^_+-*/,.$\\ 0129√Σ²α⌈⌉⌊⌋Φ=<>;",
@@ -60,7 +60,7 @@ def fuzz_parser(rng, count, counts):
             text = good[:at] + rng.choice(PIECES) + good[at + rng.randrange(3) :]
         inequality, where = (f"{text} <= 1", "x, y, α real") if is_formula else ("1 <= 2", text)
         try:
-            statement = pose(inequality, where).statement
+            statement = read_claim(inequality, where).statement
             counts["texts read"] += bool(to_text(statement) and to_latex(statement))
         except InputError:
             counts["texts refused"] += 1
@@ -101,9 +101,9 @@ def values(function, points):
             continue
 
 
-def decide_briefly(posed):
+def decide_briefly(claim):
     decision.MOST_WORK, decision.MOST_NODES = 200_000, 10_000
-    return decision.decide(posed.statement, posed.region, refutes=False)
+    return decision.decide(claim.statement, claim.region, refutes=False)
 
 
 def fuzz_prover(rng, count, counts):
@@ -118,13 +118,13 @@ def fuzz_prover(rng, count, counts):
         bound = mpmath.nstr(mpmath.nint((max(seen) + shift) * 10**15) / 10**15, 40)
         where = [f"{name} {place}" for name, place in zip("xy", ranges, strict=True)]
         try:
-            posed = pose(f"{text} <= {bound}", where)
+            claim = read_claim(f"{text} <= {bound}", where)
         except InputError:
             continue
         counts["inequalities"] += 1
         counts["known to be false"] += max(seen) > mpmath.mpf(bound) + TOLERANCE
         try:
-            if not capped.capped(decide_briefly, posed).is_proved:
+            if not capped.capped(decide_briefly, claim).is_proved:
                 continue
         except capped.CapReachedError:
             counts["stopped at a cap"] += 1

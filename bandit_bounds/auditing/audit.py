@@ -1,6 +1,6 @@
 """`audit`: is this bound false, given by the proof, or neither?"""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from functools import cache
@@ -169,6 +169,7 @@ def _is_proved_outright(trial: Trial) -> Result | None:
 def audit(
     claim_id: str | Claim,
     *words: str,
+    where: str | Iterable[str] = (),
     variant: str | None = None,
     bound: str | None = None,
     asymptotic: bool = False,
@@ -185,7 +186,7 @@ def audit(
     settings = gather_settings(words, values)
     if planted := settings.keys() & set(CONTROLS):
         raise InputError(f"{min(planted)}= plants a fault, which is for `check`; an audit takes --bound")
-    known, claim = find_claim(claim_id, claims, settings)
+    known, claim = find_claim(claim_id, claims, settings, where)
     ledgers = claim.ledgers
     if not ledgers and claim.proxy:
         raise InputError(

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from typing import TYPE_CHECKING, Any
 
+from bandit_bounds.claims.claim import Claim
 from bandit_bounds.core.errors import InputError
 from bandit_bounds.core.shell import command_line
 from bandit_bounds.core.shown import Shown
@@ -16,11 +17,12 @@ from bandit_bounds.core.workers import lasting_workers
 from bandit_bounds.formula.clauses import variable_name
 from bandit_bounds.formula.expression import Expression, as_expression, node, symbols_in
 from bandit_bounds.formula.notation import to_text
+from bandit_bounds.formula.region import Region
 from bandit_bounds.formula.text import Text
+from bandit_bounds.reading.statements import read_claim
 
 if TYPE_CHECKING:
     from bandit_bounds.evidence.prover.decision import Decision
-    from bandit_bounds.reading.where import Posed
 
 
 @dataclass(frozen=True)
@@ -90,60 +92,62 @@ def _witness(statement: Expression, point: Mapping[str, Fraction]) -> dict[str, 
     }
 
 
-def _emptiness(posed: "Posed") -> list[str]:
+def _emptiness(region: Region) -> list[str]:
     """Anything holds on an empty region, so a counterexample to 1 ≤ 0 is asked for: it is a point of the region."""
     from bandit_bounds.evidence.capped import decide_capped
 
-    if not posed.region.conditions:
+    if not region.conditions:
         return []
-    decision = decide_capped(node("≤", 1, 0), posed.region)
+    decision = decide_capped(node("≤", 1, 0), region)
     if decision.is_proved:
-        raise InputError(f"the region is empty: no point has {posed.region}")
+        raise InputError(f"the region is empty: no point has {region}")
     return ["No point of the region was found, so it may be empty."] * (decision.counterexample is None)
 
 
-def _record(posed: "Posed", decision: "Decision") -> Proof:
+def _record(claim: Claim, region: Region, decision: "Decision") -> Proof:
     from bandit_bounds.evidence.capped import Stopped
     from bandit_bounds.evidence.prover.points import exactly
 
-    notes, reading = list(posed.notes), Text(posed.statement)
-    record = Proof(
-        Verdict.INCONCLUSIVE, None, reading, posed.region.lines, decision.boxes, variables=list(posed.region.domains)
-    )
+    notes, reading = list(claim.notes), Text(claim.statement)
+    record = Proof(Verdict.INCONCLUSIVE, None, reading, region.lines, decision.boxes, variables=list(region.domains))
     if (point := decision.undefined_at) is not None:
         place = ", ".join(f"{name} = {exactly(x)}" for name, x in point.items())
         notes.append(f"A side is undefined{f' at {place}' if place else ''}.")
         record = replace(record, undefined_at={name: _double(x) for name, x in point.items()})
     if decision.counterexample is not None:
-        witness = _witness(posed.statement, decision.counterexample)
+        witness = _witness(claim.statement, decision.counterexample)
         return replace(record, verdict=Verdict.VIOLATED, evidence=Evidence.INTERVAL, notes=notes, **witness)
     if decision.is_proved and point is None:
-        notes += [*_emptiness(posed), *(f"By convention, {convention}." for convention in decision.conventions)]
+        notes += [*_emptiness(region), *(f"By convention, {convention}." for convention in decision.conventions)]
         record = replace(record, proof=decision.steps, conventions=decision.conventions, notes=notes)
         return replace(record, verdict=Verdict.HOLDS, evidence=Evidence.INTERVAL)
     if isinstance(decision, Stopped):
         notes.append(decision.note)
     elif point is None:
-        notes += _emptiness(posed)
-    whole = _covering([{name: (domain.low, domain.high) for name, domain in posed.region.domains.items()}])
+        notes += _emptiness(region)
+    whole = _covering([{name: (domain.low, domain.high) for name, domain in region.domains.items()}])
     undecided = _covering(decision.undecided) or whole
     left = (decision.left_to_prove or reading) if point is None else None
     return replace(record, undecided=undecided, narrowed=undecided != whole, notes=notes, left_to_prove=left)
 
 
-def _sharpest(posed: "Posed", name: str) -> Proof:
+def _sharpest(claim: Claim, name: str) -> Proof:
     from bandit_bounds.auditing.sharpest import Search, bracket
     from bandit_bounds.evidence.prover.decision import Decision
 
-    if name not in symbols_in(posed.statement):
+    region = claim.region
+    if name not in symbols_in(claim.statement):
         raise InputError(f"--sharpest {name}: the inequality has no {name}")
-    if posed.region.domains[name].whole or any(name in symbols_in(condition) for condition in posed.region.conditions):
+    if region.domains[name].whole or any(name in symbols_in(condition) for condition in region.conditions):
         raise InputError(f"--sharpest {name}: --where may only give {name} a range of real numbers, with rational ends")
-    others = posed.region.without(name)
-    found = bracket(Search(posed.statement, others, name, posed.region.domains[name]))
-    rest = replace(posed, region=others, notes=[*posed.notes, *found.notes])
-    record = _record(rest, found.decision if found.decision.counterexample is None else Decision())
-    record = replace(record, variables=list(posed.region.domains), undecided=(), narrowed=False)
+    others = region.without(name)
+    found = bracket(Search(claim.statement, others, name, region.domains[name]))
+    record = _record(
+        replace(claim, notes=[*claim.notes, *found.notes]),
+        others,
+        found.decision if found.decision.counterexample is None else Decision(),
+    )
+    record = replace(record, variables=list(region.domains), undecided=(), narrowed=False)
     if (refuted := found.refuted) is None:
         return replace(record, left_to_prove=None)
     ends = [_outward(refuted.value, -refuted.direction), refuted.direction * math.inf]
@@ -157,7 +161,7 @@ def _sharpest(posed: "Posed", name: str) -> Proof:
         record,
         sharpest=Estimate(math.nan if found.proved is None else float(found.proved), 0.0, min(ends), max(ends)),
         notes=[note, *record.notes],
-        **_witness(posed.statement, {name: refuted.value, **refuted.point}),
+        **_witness(claim.statement, {name: refuted.value, **refuted.point}),
     )
 
 
@@ -169,14 +173,16 @@ def prove(inequality: str, where: str | Iterable[str] = (), *, sharpest: str | N
     """
     lasting_workers(os.getpid()).warm_up("bandit_bounds.evidence.capped")
     from bandit_bounds.evidence.capped import decide_capped
-    from bandit_bounds.reading.where import pose
 
     where = [where] if isinstance(where, str) else list(where)
     words = ["bandit-bounds", "prove", inequality, *(word for clause in where for word in ("--where", clause))]
     if sharpest is not None:
         name = variable_name(sharpest)
-        record, words = _sharpest(pose(inequality, where, [name]), name), [*words, "--sharpest", sharpest]
+        record, words = (
+            _sharpest(read_claim(inequality, where, constants=[name]), name),
+            [*words, "--sharpest", sharpest],
+        )
     else:
-        posed = pose(inequality, where)
-        record = _record(posed, decide_capped(posed.statement, posed.region))
+        claim = read_claim(inequality, where)
+        record = _record(claim, claim.region, decide_capped(claim.statement, claim.region))
     return replace(record, replay=command_line(words))

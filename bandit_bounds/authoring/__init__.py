@@ -1,8 +1,9 @@
 """What a file of claims imports, whether it is yours or one of the bundled papers. docs/own-claims.md is the guide."""
 
 from bandit_bounds.authoring import regimes
+from bandit_bounds.authoring.paper import Paper
 from bandit_bounds.authoring.regret_claim import regret_claim
-from bandit_bounds.bandits.process import E, Play, Pr, changed, policy
+from bandit_bounds.bandits.process import Play, changed, policy
 from bandit_bounds.bandits.settings import (
     ANY_ADVERSARY,
     ANY_ENVIRONMENT,
@@ -17,7 +18,6 @@ from bandit_bounds.claims.case import check, control, erratum
 from bandit_bounds.claims.claim import Argument, Claim, Fault, Hypothesis, Variant
 from bandit_bounds.claims.family import Family
 from bandit_bounds.claims.ledger import Ledger, LemmaConstant, Step, branches, summand, terms
-from bandit_bounds.claims.paper import Paper
 from bandit_bounds.claims.source import Access, Consequence, Erratum, Flaw, Text
 from bandit_bounds.core.digits import working_digits
 from bandit_bounds.core.errors import InputError, MissingParameterError
@@ -44,6 +44,7 @@ from bandit_bounds.formula.arithmetic import (
     sum_over_gaps,
     with_limit,
 )
+from bandit_bounds.formula.binders import E, Pr
 from bandit_bounds.formula.domain import between, choice, integer, real, reals
 from bandit_bounds.formula.evaluation import as_function
 from bandit_bounds.formula.expression import GIVEN, PI, Constant, Expression, Var, equals

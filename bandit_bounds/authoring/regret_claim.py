@@ -12,6 +12,7 @@ from bandit_bounds.claims.claim import Claim, Fault, Hypothesis, Variant
 from bandit_bounds.claims.source import Consequence, Erratum, Flaw, Provenance
 from bandit_bounds.core.errors import InputError
 from bandit_bounds.formula.arithmetic import Real
+from bandit_bounds.formula.binders import E
 from bandit_bounds.formula.domain import integer, real
 from bandit_bounds.formula.expression import Constant, Expression, Var
 from bandit_bounds.formula.quantity import apply
@@ -84,7 +85,7 @@ def regret_claim(
     return Claim(
         id,
         citation,
-        play.E(run.regret) <= right,
+        E(run.regret) <= right,
         title=title,
         variants=variants,
         settings=own,

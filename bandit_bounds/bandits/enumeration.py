@@ -5,7 +5,6 @@ import itertools
 import math
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass
 
 import numpy as np
 
@@ -16,7 +15,7 @@ from bandit_bounds.bandits.measures import Measure
 from bandit_bounds.bandits.play import PlayerFactory, probabilities_of
 from bandit_bounds.bandits.rounding import rounded_regret
 from bandit_bounds.core.errors import InputError
-from bandit_bounds.core.sampler import Floats
+from bandit_bounds.core.sampler import Floats, Law
 from bandit_bounds.core.verdict import ROUNDING, Estimate
 
 MAX_PATHS = 300_000
@@ -118,16 +117,6 @@ def enumerate_regret(new_player: PlayerFactory, environment: Environment, horizo
         )
         for t, regret in enumerate(regrets, start=1)
     }
-
-
-@dataclass(frozen=True)
-class Law:
-    """The distribution of a measure at the horizon."""
-
-    values: Floats
-    masses: Floats
-    error: float
-    """On the mass of any event."""
 
 
 def enumerate_law(new_player: PlayerFactory, environment: Environment, horizon: int, measure: Measure) -> Law:

@@ -7,13 +7,13 @@ from functools import partial
 
 import numpy as np
 
-from bandit_bounds.bandits.enumeration import Law, enumerate_law, enumerate_regret
+from bandit_bounds.bandits.enumeration import enumerate_law, enumerate_regret
 from bandit_bounds.bandits.environments import Environment
 from bandit_bounds.bandits.general import simulation
 from bandit_bounds.bandits.general.rules import Rule
 from bandit_bounds.bandits.measures import PSEUDO_REGRET, Measure
 from bandit_bounds.bandits.play import Player, PlayerFactory, play_runs
-from bandit_bounds.core.sampler import Floats, Sampler, checkpoints_to
+from bandit_bounds.core.sampler import Floats, Law, Sampler, checkpoints_to
 from bandit_bounds.core.verdict import Estimate
 
 REFERENCE_SECONDS_PER_ROUND = 3e-5

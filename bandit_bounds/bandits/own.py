@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from bandit_bounds.bandits.enumeration import DRAWS_OUTSIDE_SELECT, Law
+from bandit_bounds.bandits.enumeration import DRAWS_OUTSIDE_SELECT
 from bandit_bounds.bandits.environments import Environment
 from bandit_bounds.bandits.experiment import Engine, Policy
 from bandit_bounds.bandits.general.simulation import has_kernel
@@ -24,7 +24,7 @@ from bandit_bounds.bandits.global_random import (
 from bandit_bounds.bandits.measures import Measure
 from bandit_bounds.bandits.play import Player
 from bandit_bounds.core.errors import InputError, NumericalError
-from bandit_bounds.core.sampler import Floats
+from bandit_bounds.core.sampler import Floats, Law
 from bandit_bounds.core.verdict import Estimate
 
 Draw = Callable[[int, int, int], Floats]

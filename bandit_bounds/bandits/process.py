@@ -1,54 +1,17 @@
 """A policy playing against an environment, as part of a statement."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any
 
 from bandit_bounds.bandits.algorithms import algorithm
 from bandit_bounds.bandits.own import OwnPolicy
 from bandit_bounds.bandits.play import Player
-from bandit_bounds.bandits.quantities import CHANCE, MEAN, PULLS, REALISED_REGRET, REGRET, RUN_REGRET
+from bandit_bounds.bandits.quantities import PULLS, REALISED_REGRET, RUN_REGRET
 from bandit_bounds.bandits.settings import BERNOULLI, T
 from bandit_bounds.formula.expression import Constant, Expression, Var, as_expression
 from bandit_bounds.formula.instance import variables_in
-from bandit_bounds.formula.quantity import Quantity, apply
-
-
-@dataclass(frozen=True)
-class Random:
-    """Something that varies from run to run. Its mean, `E`, can stand in a statement, and so can `Pr(it > x)`."""
-
-    mean: Expression
-    arguments: tuple[Expression, ...] = ()
-    """The policy, the environment, the horizon and the measure."""
-
-    def compared(self, sign: str, threshold: Any) -> "Event":
-        return Event(CHANCE[sign](*self.arguments, sign, threshold))
-
-    def __gt__(self, threshold: Any) -> "Event":
-        return self.compared(">", threshold)
-
-    def __ge__(self, threshold: Any) -> "Event":
-        return self.compared("≥", threshold)
-
-    def __lt__(self, threshold: Any) -> "Event":
-        return self.compared("<", threshold)
-
-    def __le__(self, threshold: Any) -> "Event":
-        return self.compared("≤", threshold)
-
-
-@dataclass(frozen=True)
-class Event:
-    probability: Expression
-
-
-def E(random: Random) -> Expression:
-    return random.mean
-
-
-def Pr(event: Event) -> Expression:
-    return event.probability
+from bandit_bounds.formula.quantity import apply
 
 
 class Play:
@@ -59,22 +22,18 @@ class Play:
         self.environment, self.horizon = against, horizon
 
     @property
-    def regret(self) -> Random:
+    def regret(self) -> Expression:
         """The pseudo-regret: each round is charged the mean loss of what was played."""
-        return replace(self._measured(RUN_REGRET), mean=REGRET(self.policy, self.environment, self.horizon))
+        return RUN_REGRET(self.policy, self.environment, self.horizon)
 
     @property
-    def realised_regret(self) -> Random:
+    def realised_regret(self) -> Expression:
         """A run's loss, less that of its best arm in hindsight."""
-        return self._measured(REALISED_REGRET)
+        return REALISED_REGRET(self.policy, self.environment, self.horizon)
 
-    def pulls(self, arm: Any) -> Random:
+    def pulls(self, arm: Any) -> Expression:
         """Arms are counted from 1."""
-        return self._measured(PULLS, arm)
-
-    def _measured(self, measure: Quantity, *details: Any) -> Random:
-        arguments = self.policy, self.environment, self.horizon, measure(as_expression(self.horizon), *details)
-        return Random(MEAN(*arguments), arguments)
+        return PULLS(self.policy, self.environment, self.horizon, arm)
 
 
 def policy(player: str | Callable[..., Player], label: str | None = None, /, **settings: Any) -> Constant:

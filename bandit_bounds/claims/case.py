@@ -1,6 +1,6 @@
 """A case: a variant, an instance and a method, with the verdict that it should get."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from typing import Any
@@ -37,6 +37,8 @@ class Case:
     """Let a normal interval, which has no guarantee, decide where a finite-sample one is out of reach."""
     formula: str | None = None
     """A typed right side, in place of the variant's."""
+    where: Sequence[str] = ()
+    """The --where of a typed statement."""
     file: str | None = None
     """The user's file that defines the claim, if the package does not."""
     claim: str = ""

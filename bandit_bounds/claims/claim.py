@@ -14,6 +14,8 @@ from bandit_bounds.claims.ledger import Ledger, Step, cited_in
 from bandit_bounds.claims.source import Erratum, Provenance, Source, Text
 from bandit_bounds.core.errors import InputError, unknown
 from bandit_bounds.core.verdict import Relation
+from bandit_bounds.formula.binders import random_parts
+from bandit_bounds.formula.domain import Domain
 from bandit_bounds.formula.evaluation import as_function
 from bandit_bounds.formula.expression import (
     GIVEN,
@@ -28,6 +30,7 @@ from bandit_bounds.formula.expression import (
 from bandit_bounds.formula.instance import variables_in
 from bandit_bounds.formula.notation import Notation, notation_of, to_text
 from bandit_bounds.formula.quantity import apply
+from bandit_bounds.formula.region import Region
 
 Changes = Mapping[Expression, Any]
 """Parts of a statement, mostly Constants, and what replaces each."""
@@ -141,12 +144,16 @@ class Claim:
     """Names for the engine's methods, the default first, where those that the shape gives will not do."""
     is_typed: bool = False
     """It was typed in place of an id, so its id is its text, and its `notes` go with each result."""
+    where: Sequence[str] = ()
+    """The conditions that were typed with it."""
 
     def __post_init__(self) -> None:
         if not self.is_typed and not re.fullmatch(r"[A-Za-z][\w.-]*", self.id, re.ASCII):
             raise InputError(f"the id {self.id!r} must be made of letters, digits, dots and hyphens")
         if getattr(self.statement, "operator", None) not in RELATIONS:
             raise InputError(f"{self.id}: the statement must compare two formulas, by <=, >=, <, > or equals()")
+        if random_parts(self.statement):
+            raise InputError(f"{self.id}: what is random must stand inside E(…) or Pr(…)")
         if self.asymptotic and not self.proxy:
             raise InputError(f"{self.id}: only a proxy may be asymptotic as a whole; ask for it on each case")
         cited = [claim for ledger in self.ledgers for step in ledger.steps for claim in cited_in(step.value)]
@@ -206,6 +213,12 @@ class Claim:
     @cached_property
     def variables(self) -> dict[str, Var]:
         return variables_in(self.parts, self.settings)
+
+    @property
+    def region(self) -> Region:
+        """Of all its numbers, under its hypotheses."""
+        domains = {name: v.domain for name, v in self.variables.items() if isinstance(v.domain, Domain)}
+        return Region(domains).given(*(h.condition for h in self.hypotheses if h.condition is not None))
 
     @property
     def default_variant(self) -> str:

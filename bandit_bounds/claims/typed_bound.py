@@ -5,8 +5,8 @@ from bandit_bounds.formula.arithmetic import norm
 from bandit_bounds.formula.clauses import sides_of
 from bandit_bounds.formula.domain import Domain
 from bandit_bounds.formula.expression import Expression, Var, walk
-from bandit_bounds.formula.left_side import is_regret
 from bandit_bounds.formula.notation import to_text
+from bandit_bounds.formula.observables import is_regret
 from bandit_bounds.formula.parser import aliases, parse
 from bandit_bounds.formula.quantity import quantity_of
 from bandit_bounds.formula.tokens import MAX_CHARACTERS

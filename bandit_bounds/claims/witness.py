@@ -30,6 +30,7 @@ def witness_of(trial: Trial, method: str, comparison: Comparison) -> Mapping[str
         "claim": trial.claim.id,
         "variant": trial.variant_name,
         "formula": case.formula,
+        "where": list(case.where),
         "method": method,
         "settings": dict(case.settings),
         "files": {name: decode(data) for name, data in contents.items() if name not in binary},

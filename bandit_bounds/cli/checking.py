@@ -28,6 +28,7 @@ from bandit_bounds.cli.conventions import (
     status_of,
     status_of_cases,
     variant_option,
+    where_option,
 )
 from bandit_bounds.cli.progress import showing_progress
 from bandit_bounds.core.files import destination, user_path, write_atomically, write_json
@@ -70,6 +71,7 @@ def _save_witness(result: Any, name: str) -> None:
 @claim_argument
 @settings_argument
 @variant_option
+@where_option
 @bound_option
 @method_option
 @runs_option
@@ -116,6 +118,7 @@ def check(
 @click.argument("subject", metavar="ID|STATEMENT|POLICY")
 @settings_argument
 @click.option("--variant", metavar="V", multiple=True, help="May be given several times; see `show`.")
+@where_option
 @bound_option
 @method_option
 @runs_option

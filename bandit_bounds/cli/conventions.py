@@ -92,6 +92,9 @@ figure_option = click.option(
 )
 method_option = click.option("--method", metavar="NAME", help="One of the claim's methods; see `show`.")
 variant_option = click.option("--variant", metavar="V", help="corrected, printed, derived, ...; see `show`.")
+where_option = click.option(
+    "--where", multiple=True, metavar='"x > 0"', help='A range, a side condition, "x real" or "n integer".'
+)
 bound_option = click.option("--bound", metavar="FORMULA", help="Your own right side, typed or in LaTeX.")
 claims_option = click.option(
     "--claims",

@@ -22,6 +22,7 @@ from bandit_bounds.cli.conventions import (
     settings_argument,
     status_of,
     variant_option,
+    where_option,
 )
 from bandit_bounds.cli.progress import showing_progress
 
@@ -30,6 +31,7 @@ from bandit_bounds.cli.progress import showing_progress
 @claim_argument
 @settings_argument
 @variant_option
+@where_option
 @bound_option
 @asymptotic_option
 @seed_option
@@ -75,7 +77,7 @@ class _TakesAnInequality(click.Command):
     cls=_TakesAnInequality, context_settings={"ignore_unknown_options": True, "help_option_names": ["--help"]}
 )
 @click.argument("inequality", metavar='"LEFT <= RIGHT"')
-@click.option("--where", multiple=True, metavar='"x > 0"', help='A range, a side condition, "x real" or "n integer".')
+@where_option
 @click.option("--sharpest", metavar="NAME", help="Bracket the best value of this constant.")
 @latex_option
 @json_option

@@ -36,6 +36,16 @@ class Sampler:
     notes: tuple[str, ...] = ()
 
 
+@dataclass(frozen=True)
+class Law:
+    """The exact distribution of what a run gives."""
+
+    values: Floats
+    masses: Floats
+    error: float
+    """On the mass of any event."""
+
+
 def checkpoints_to(horizon: int) -> tuple[int, ...]:
     """1, 2, 5, 10, 20, ... and the horizon itself, so that memory does not grow with it."""
     grid = (step * 10**power for power in range(len(str(horizon))) for step in (1, 2, 5))

@@ -22,6 +22,7 @@ from bandit_bounds.core.verdict import (
 )
 from bandit_bounds.formula.evaluation import Scope
 from bandit_bounds.formula.expression import Expression, symbols_in, unwrapped, walk
+from bandit_bounds.formula.linear import ANYTHING, Span, span
 from bandit_bounds.formula.quantity import Computed, Finding, quantity_of
 
 DIGITS = 50
@@ -37,6 +38,8 @@ class Side:
     high: Any
     findings: Sequence[Finding]
     """What its quantities said of their values."""
+    limits: Span = ANYTHING
+    """What it cannot pass in any case."""
 
 
 def measure(scope: Scope, tree: Expression) -> Side:
@@ -60,7 +63,9 @@ def measure(scope: Scope, tree: Expression) -> Side:
         scope.results |= dict(zip(wide, corner, strict=True))
         values.append(scope(tree))
     scope.results = kept
-    return Side(value, min(values), max(values), list(found.values()))
+    limited = {part: finding.limits for part, finding in found.items() if finding.limits != ANYTHING}
+    limits = span(scope, tree, limited) if any(part in limited for part in walk(tree)) else ANYTHING
+    return Side(value, min(values), max(values), list(found.values()), limits)
 
 
 def _keeping_sign(value: Any) -> float:
@@ -83,14 +88,16 @@ def _point(trial: Trial, way: str) -> dict[str, Any]:
     }
 
 
-def described(trial: Trial, left: Sequence[Finding], right: Sequence[Finding], way: str) -> dict[str, Any]:
-    """The fields of a Comparison that follow from what the quantities said."""
+def described(
+    trial: Trial, left: Sequence[Finding], right: Sequence[Finding], way: str, limits: Span = ANYTHING
+) -> dict[str, Any]:
+    """The fields of a Comparison that follow from what the quantities said. `limits` are the left side's."""
     is_upper_bound = trial.claim.relation is not Relation.AT_LEAST
-    limits = [finding.limits[is_upper_bound] for finding in left if math.isfinite(finding.limits[is_upper_bound])]
+    ends = [limits[is_upper_bound]]
     if trial.claim.trivial is not None:
-        limits.append(float(trial.value(trial.changed(trial.claim.trivial))))
+        ends.append(float(trial.value(trial.changed(trial.claim.trivial))))
     return {
-        "trivial_bound": (min if is_upper_bound else max)(filter(math.isfinite, limits), default=None),
+        "trivial_bound": (min if is_upper_bound else max)(filter(math.isfinite, ends), default=None),
         "is_strict": trial.statement.operator in "<>",
         "upper_estimate": True in _errs_safely(trial, left, right),
         "bound_varies": any(finding.one_sided for finding in right),
@@ -137,8 +144,8 @@ def with_bounds(
     trial: Trial, curve: Iterable[CurvePoint], fixed: Mapping[str, Any], way: str
 ) -> tuple[CurvePoint, ...]:
     """Add the bound to each point of a curve, at the horizons where the claim speaks of the policy that played."""
-    left, right = unwrapped(trial.statement.operands[0]), trial.statement.operands[1]
-    policy = left.operands[1] if (quantity := quantity_of(left)) and quantity.tuned else None
+    left, right = trial.statement.operands
+    policy = next((part.operands[1] for part in walk(left) if (quantity := quantity_of(part)) and quantity.tuned), None)
 
     def bound_at(horizon: int) -> float | None:
         earlier = trial.at(T=horizon, **fixed)
@@ -158,14 +165,19 @@ def _compared(trial: Trial, left: Side, right: Side, unit: Any, way: str) -> Com
     excess = left.low - right.high, left.high - right.low
     # Below the range of doubles the tolerance would round to 0, and two equal sides could differ.
     excess = (0, 0) if max(map(abs, excess)) <= unit * size < sys.float_info.min else excess
-    details = described(trial, left.findings, right.findings, way)
+    # A quantity's curve is the left side's only if it is all of that side.
+    is_whole_side = quantity_of(unwrapped(trial.statement.left)) and not any(
+        f.curve for f in right.findings if isinstance(f, Computed)
+    )
+    curved = [finding for finding in computed if finding.curve and is_whole_side]
+    details = described(trial, left.findings, right.findings, way, left.limits)
     comparison = Comparison(
         Estimate(float(left.value), 0.0, float(left.low), float(left.high)),
         float(right.value),
         Evidence.EXACT,
         tolerance=min(float(unit * size), sys.float_info.max / 2) + sum(finding.tolerance for finding in computed),
         excess=(_keeping_sign(excess[0]), _keeping_sign(excess[1])),
-        curve=next((with_bounds(trial, f.curve, f.fixed, way) for f in computed if f.curve), ()),
+        curve=next((with_bounds(trial, f.curve, f.fixed, way) for f in curved), ()),
         **details,
     )
     if any(finding.error for finding in computed) and not any(finding.within for finding in computed):

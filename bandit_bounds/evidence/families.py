@@ -5,17 +5,18 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 
-from bandit_bounds.bandits.quantities import CHANCE, MEAN, REGRET
+from bandit_bounds.bandits.quantities import REGRET
 from bandit_bounds.bandits.settings import AGAINST, DESCRIPTIONS, names_arms, searches_gaussian_arms
 from bandit_bounds.claims.claim import Claim
 from bandit_bounds.claims.family import Family
 from bandit_bounds.claims.trial import CONTROLS, Trial
 from bandit_bounds.core.errors import InputError
 from bandit_bounds.core.settings import split_settings
-from bandit_bounds.core.verdict import Relation
 from bandit_bounds.evidence.simulation import sampled_left_side
+from bandit_bounds.formula.binders import is_random
 from bandit_bounds.formula.domain import Domain, between
-from bandit_bounds.formula.expression import Var, unwrapped
+from bandit_bounds.formula.expression import Expression, Var, walk
+from bandit_bounds.formula.linear import directions
 from bandit_bounds.formula.quantity import quantity_of
 
 SECONDS_PER_LOOK = 0.2
@@ -75,8 +76,12 @@ ADVERSARIES = (
 )
 
 
+def _is_played(tree: Expression) -> bool:
+    return is_random(tree) or quantity_of(tree) is REGRET
+
+
 def can_be_hunted(claim: Claim) -> bool:
-    is_played = quantity_of(unwrapped(claim.statement.operands[0])) in (REGRET, MEAN, *CHANCE.values())
+    is_played = any(map(_is_played, walk(claim.statement)))
     return bool(claim.families) or (is_played and not claim.proxy and "rewards" in claim.variables)
 
 
@@ -84,8 +89,7 @@ def asks_for_some_instance(trial: Trial) -> bool:
     """A lower bound on what a policy suffers is met if one instance reaches it, unless the user names the instance."""
     if trial.claim.families or not can_be_hunted(trial.claim) or names_arms(trial.instance):
         return False
-    is_of_doing_well = quantity_of(unwrapped(trial.statement.operands[0])) in (CHANCE["<"], CHANCE["≤"])
-    return "adversary" not in trial.instance and (trial.claim.relation is Relation.AT_LEAST) != is_of_doing_well
+    return "adversary" not in trial.instance and directions(trial.statement, _is_played) == {1}
 
 
 def _environments(trial: Trial) -> Sequence[Family]:

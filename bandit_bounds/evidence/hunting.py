@@ -17,7 +17,8 @@ from bandit_bounds.core.settings import split_settings
 from bandit_bounds.core.verdict import Comparison, Relation, Verdict, judge
 from bandit_bounds.evidence.comparing import compare_at_point
 from bandit_bounds.evidence.families import asks_for_some_instance, families_of
-from bandit_bounds.evidence.simulation import sampled_left_side, simulate
+from bandit_bounds.evidence.simulation import is_mean, sampled_left_side, simulate
+from bandit_bounds.formula.expression import unwrapped
 from bandit_bounds.formula.instance import stream_key
 
 EXPLORED = 12
@@ -41,7 +42,7 @@ def _compare(trial: Trial, family: Family) -> Comparison:
 
 def _score(rough: Trial, family: Family, is_hardest_wanted: bool) -> float:
     relation = rough.claim.relation
-    if (left := sampled_left_side(rough)) and left.nearness:
+    if (left := sampled_left_side(rough)) and left.nearness and is_mean(unwrapped(rough.statement.left)):
         least, most = left.limits
         is_vacuous = rough.bound() >= most if relation is Relation.AT_MOST else rough.bound() <= least
         return math.nan if is_vacuous else left.nearness(rough.bound(), rough.seed, family.screening_runs)

@@ -17,9 +17,9 @@ from bandit_bounds.evidence.families import can_be_hunted
 from bandit_bounds.evidence.hunting import hardest_instance
 from bandit_bounds.evidence.proofs import attempt_proof
 from bandit_bounds.evidence.search import worst_found, worst_of
-from bandit_bounds.evidence.simulation import cheaper_way, simulate
+from bandit_bounds.evidence.simulation import cheaper_way, is_mean, simulate
 from bandit_bounds.evidence.sweep import sweep
-from bandit_bounds.formula.expression import Var, unwrapped
+from bandit_bounds.formula.expression import Var, unwrapped, walk
 from bandit_bounds.formula.quantity import quantity_of
 
 
@@ -108,7 +108,7 @@ def methods_of(claim: Claim) -> tuple[Method, ...]:
     """The first is the default."""
     if claim not in _KNOWN:
         trial = prepare(claim, Case(), seed=0)
-        quantity = quantity_of(unwrapped(trial.statement.operands[0]))
+        quantity = quantity_of(next(filter(is_mean, walk(trial.statement)), unwrapped(trial.statement.left)))
         ways = quantity.ways if quantity else {}
         methods = []
         for name, kind in (claim.methods or _by_shape(trial, list(ways))).items():

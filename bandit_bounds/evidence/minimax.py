@@ -25,6 +25,7 @@ from bandit_bounds.claims.trial import Trial
 from bandit_bounds.core.digits import working_bits
 from bandit_bounds.core.errors import InputError
 from bandit_bounds.core.verdict import Comparison, Estimate, Evidence, Relation
+from bandit_bounds.evidence.simulation import is_mean
 from bandit_bounds.formula.arithmetic import kl, log1p, sqrt
 from bandit_bounds.formula.domain import LARGEST_WHOLE, Domain, typed_decimal
 from bandit_bounds.formula.expression import unwrapped, walk
@@ -51,6 +52,7 @@ HORIZON = T.but(domain=_any_horizon)
 
 def applies_to(claim: Claim) -> bool:
     is_regret = quantity_of(unwrapped(claim.statement.operands[0])) is REGRET
+    is_regret = is_regret and not any(map(is_mean, walk(claim.statement.right)))
     return is_regret and claim.relation is Relation.AT_MOST and not claim.proxy and "rewards" in claim.variables
 
 

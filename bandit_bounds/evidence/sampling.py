@@ -201,21 +201,13 @@ def _looks_within_budget(case: Case, sample: Sample) -> Iterator[tuple[int, int]
             budget = max([budget, *(size for size in looks(longer + 1, sampler.block) if size <= longer)])
 
 
-def compare_mean(
-    trial: Trial,
-    sampler: Sampler,
-    bound: float,
-    error_probability: float = ERROR_PROBABILITY,
-    is_difference: bool = False,
-    **details: Any,
-) -> Comparison:
+def compare_mean(trial: Trial, sample: Sample, bound: float, is_difference: bool = False, **details: Any) -> Comparison:
     """Sample until the mean is known to be on one side of `bound`. `details` are Comparison's fields.
 
-    With `is_difference`, the sampler draws the left side less the right.
+    With `is_difference`, the sample is of the left side less the right.
     A comparison with 0 runs has measured nothing: the bound alone shows that it is vacuous.
     """
-    relation = trial.claim.relation
-    sample = Sample(sampler, trial.seed, trial.map, error_probability, asymptotic=trial.is_asymptotic)
+    relation, sampler = trial.claim.relation, sample.sampler
     details.setdefault("tolerance", ROUNDING * abs(bound) if math.isfinite(bound) else 0.0)
     if trial.verdict_only and FIRST_LOOK * sampler.seconds_per_run > CHEAP_SECONDS:
         unknown = Estimate(0.0, math.inf, -math.inf, math.inf)
@@ -225,7 +217,7 @@ def compare_mean(
             return unmeasured
 
     def compared(evidence: Evidence) -> Comparison:
-        stated = error_probability if evidence is Evidence.FINITE_SAMPLE else None
+        stated = sample.error_probability if evidence is Evidence.FINITE_SAMPLE else None
         estimate = sample.estimate(evidence)
         return Comparison(estimate, float(bound), evidence, runs=sample.runs, error_probability=stated, **details)
 

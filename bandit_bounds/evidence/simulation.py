@@ -1,97 +1,162 @@
-"""Compares a statement whose left side is a mean, by sampling."""
+"""Compares a statement that has means in it, by sampling."""
 
 import math
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import partial
-from typing import Any
 
 import numpy as np
 
 from bandit_bounds.claims.trial import Trial
-from bandit_bounds.core.errors import InputError
 from bandit_bounds.core.sampler import Floats, Sampler
-from bandit_bounds.core.verdict import Comparison, Evidence
+from bandit_bounds.core.verdict import ERROR_PROBABILITY, Comparison, CurvePoint, Estimate, Evidence
 from bandit_bounds.evidence.comparing import allowing_for, compare_at_point, described, graded, measure, with_bounds
 from bandit_bounds.evidence.sampling import Sample, compare_mean
 from bandit_bounds.formula.evaluation import Scope
-from bandit_bounds.formula.expression import Expression, unwrapped, walk
-from bandit_bounds.formula.quantity import Sampled, quantity_of
+from bandit_bounds.formula.expression import Expression, Var, children, rewrite, substitute, unwrapped, walk
+from bandit_bounds.formula.linear import linear, span
+from bandit_bounds.formula.quantity import Finding, Sampled, quantity_of
 
 WAY = "simulation"
 
-
-def _difference(left: Sampler, right: Sampler, offset: float, slope: float, *runs: int) -> Floats:
-    ours, theirs = (
-        np.reshape(values, (*np.shape(values), 1, 1)[:3])[:, -1:] for values in (left.draw(*runs), right.draw(*runs))
-    )
-    return ours - (offset + slope * theirs)
+Means = Mapping[Expression, Sampled]
 
 
-def _paired(trial: Trial, scope: Scope, left: Sampled, mean: Expression, details: dict[str, Any]) -> Comparison:
-    """Both sides are means, and are taken on the same runs. That needs a right side that is affine in its mean."""
-    right = scope.results[mean]
+def is_mean(tree: Expression) -> bool:
+    return (quantity := quantity_of(tree)) is not None and WAY in quantity.ways
 
-    def bound(value: float) -> float:
-        scope.results[mean] = value
-        return float(scope(trial.statement.operands[1]))
 
-    offset, slope = bound(0.0), bound(1.0) - bound(0.0)
-    if not all(math.isclose(bound(x), offset + slope * x) for x in (0.01, 7.0, 1e6)):
-        raise InputError("the right side is itself sampled, so it must be a multiple of that mean plus a constant")
-    draw = partial(_difference, left.sampler, right.sampler, offset, slope)
-    least, most = sorted(offset + (slope and slope * end) for end in (right.sampler.low, right.sampler.high))
-    low, high = left.sampler.low - most, left.sampler.high - least
-    seconds = left.sampler.seconds_per_run + right.sampler.seconds_per_run
-    differences = replace(
-        left.sampler, draw=draw, seconds_per_run=seconds, low=low, high=high, checkpoints=left.sampler.checkpoints[-1:]
-    )
-    details |= {"trivial_bound": None, "bound_varies": True}
-    paired = compare_mean(trial, differences, 0.0, is_difference=True, **details)
-    same_runs = Sample(left.sampler, trial.seed, trial.map, asymptotic=paired.evidence is Evidence.ASYMPTOTIC)
-    same_runs.extend_to(paired.runs or 0)
-    measured, difference = same_runs.estimate(), paired.measured
-    excess = difference.low, difference.high
+def _written_out(scope: Scope, tree: Expression) -> Expression:
+    """With each variable that stands for a formula in a mean replaced by that formula."""
+
+    def meaning(part: Expression) -> Expression | None:
+        meant = scope.definition(part) if isinstance(part, Var) else part
+        return (
+            _written_out(scope, meant) if meant is not part and any(map(is_mean, walk(meant, defaults=True))) else None
+        )
+
+    return rewrite(tree, meaning)
+
+
+def _means_in(scope: Scope, tree: Expression) -> dict[Expression, Sampled]:
+    if is_mean(tree) and isinstance(value := scope(tree), Sampled):
+        return {tree: value}
+    return {part: value for child in children(tree) for part, value in _means_in(scope, child).items()}
+
+
+def _value(scope: Scope, tree: Expression, values: Mapping[Expression, float]) -> float:
+    return float(scope(substitute(tree, {mean: Expression("value", (x,)) for mean, x in values.items()})))
+
+
+def _weighted(samplers: Sequence[Sampler], weights: Sequence[float], offset: float, *runs: int) -> Floats:
+    draws = (np.reshape(values, (*np.shape(values), 1, 1)[:3])[:, -1:] for values in (s.draw(*runs) for s in samplers))
+    return sum((weight * values for weight, values in zip(weights, draws, strict=True)), np.full(1, offset))
+
+
+class _Enclosed(Sample):
+    """A formula in several means, each with a confidence sequence of its own."""
+
+    def __init__(self, trial: Trial, scope: Scope, tree: Expression, means: Means, sampler: Sampler) -> None:
+        super().__init__(sampler, trial.seed, asymptotic=trial.is_asymptotic)
+        self._scope, self._tree, share = scope, tree, ERROR_PROBABILITY / len(means)
+        self._samples = {mean: Sample(own.sampler, trial.seed, trial.map, share) for mean, own in means.items()}
+
+    @property
+    def seconds_per_run(self) -> float:
+        return sum(sample.seconds_per_run for sample in self._samples.values())
+
+    def extend_to(self, runs: int) -> None:
+        for sample in self._samples.values():
+            sample.extend_to(runs)
+        self.runs = runs
+
+    def estimate(self, evidence: Evidence | None = None) -> Estimate:
+        estimates = {mean: sample.estimate(evidence or self.evidence) for mean, sample in self._samples.items()}
+        at = partial(_value, self._scope, self._tree)
+        value = at(values := {mean: own.value for mean, own in estimates.items()})
+        stderr = sum(abs(at(values | {mean: own.value + own.stderr}) - value) for mean, own in estimates.items())
+        ends = span(self._scope, self._tree, {mean: (own.low, own.high) for mean, own in estimates.items()})
+        return Estimate(value, stderr if stderr == stderr else math.inf, *ends)
+
+    def doubts(self) -> tuple[str, ...]:
+        return tuple(doubt for sample in self._samples.values() for doubt in sample.doubts())
+
+    def curve(self) -> tuple[CurvePoint, ...]:
+        return ()
+
+
+def _sample_of(trial: Trial, scope: Scope, tree: Expression) -> Sample:
+    """A formula that is linear in its means is itself a mean, which is taken on the same runs for all of them."""
+    means, new_sample = _means_in(scope, tree), partial(Sample, seed=trial.seed, mapper=trial.map)
+    if unwrapped(tree) in means:
+        return new_sample(means[unwrapped(tree)].sampler, asymptotic=trial.is_asymptotic)
+    samplers = [mean.sampler for mean in means.values()]
+    low, high = span(scope, tree, {mean: (own.sampler.low, own.sampler.high) for mean, own in means.items()})
+    seconds = sum(sampler.seconds_per_run for sampler in samplers)
+    whole = replace(samplers[0], seconds_per_run=seconds, low=low, high=high, checkpoints=samplers[0].checkpoints[-1:])
+    zeros = dict.fromkeys(means, 0.0)
+    if not _means_in(scope, linear(tree, means.__contains__, lambda part: Expression("pi") if part in means else part)):
+        offset = _value(scope, tree, zeros)
+        weights = [_value(scope, tree, zeros | {mean: 1.0}) - offset for mean in means]
+        # The largest of several comparators' means can be carried through a sum only once, and only upward.
+        signs = [w for w, s in zip(weights, samplers, strict=True) if np.shape(s.draw(0, 0, 1))[2:] > (1,)]
+        if math.isfinite(offset + sum(weights)) and (not signs or (len(signs) == 1 and signs[0] > 0)):
+            draw = partial(_weighted, samplers, weights, offset)
+            return new_sample(replace(whole, draw=draw), asymptotic=trial.is_asymptotic)
+    return _Enclosed(trial, scope, tree, means, whole)
+
+
+def sampled_left_side(trial: Trial) -> Sampled | None:
+    """Its first mean, which shows what a run costs."""
+    scope = trial.instance.scope(way=WAY)
+    return next(iter(_means_in(scope, _written_out(scope, trial.statement.left)).values()), None)
+
+
+def _both_sampled(
+    trial: Trial, scope: Scope, left: Expression, right: Expression, findings: list[Finding]
+) -> Comparison:
+    details = described(trial, findings, [], WAY) | {"trivial_bound": None, "bound_varies": True}
+    paired = compare_mean(trial, _sample_of(trial, scope, left - right), 0.0, is_difference=True, **details)
+    difference, runs = paired.measured, paired.runs or 0
+    if _means_in(scope, left):
+        (same_runs := _sample_of(trial, scope, left)).extend_to(runs)
+        measured, curve = same_runs.estimate(paired.evidence), same_runs.curve()
+    else:
+        measured, curve = Estimate.exactly(scope(left)), ()
     note = (
         "Both sides were measured on the same runs. The verdict rests on the left side less the right, "
         f"which is {difference.value:.6g}, within [{difference.low:.6g}, {difference.high:.6g}]."
     )
-    paired = replace(paired, excess=excess, curve=same_runs.curve(), notes=(note, *paired.notes))
+    paired = replace(paired, excess=(difference.low, difference.high), curve=curve, notes=(note, *paired.notes))
     return replace(paired, measured=measured, bound=measured.value - difference.value)
 
 
-def sampled_left_side(trial: Trial) -> Sampled | None:
-    quantity = quantity_of(unwrapped(left_side := trial.statement.operands[0]))
-    left = trial.instance.scope(way=WAY)(left_side) if quantity and WAY in quantity.ways else None
-    return left if isinstance(left, Sampled) else None
-
-
 def simulate(trial: Trial) -> Comparison:
-    scope, (left_side, right_side) = trial.instance.scope(way=WAY), trial.statement.operands
-    quantity = quantity_of(unwrapped(left_side))
-    if quantity and WAY not in quantity.ways:  # A variant has put a computed value in place of the mean.
+    scope = trial.instance.scope(way=WAY)
+    left_side, right_side = (_written_out(scope, side) for side in trial.statement.operands)
+    means = _means_in(scope, left_side)
+    if _means_in(scope, right_side):
+        return _both_sampled(trial, scope, left_side, right_side, list(means.values()))
+    if not means:  # A variant has put a computed value in place of the mean.
         return compare_at_point(trial)
-    if not (left := sampled_left_side(trial)):
-        raise InputError("a simulated quantity must be the whole left side; move the other terms to the right")
-    behind = (trial.instance.variables[p.operands[0]] for p in walk(right_side) if p.operator == "symbol")
-    roots = right_side, *(variable for variable in behind if variable.name not in trial.instance)
-    for part in (part for root in roots for part in walk(root, defaults=True)):
-        if (quantity := quantity_of(part)) and WAY in quantity.ways and isinstance(scope(part), Sampled):
-            return _paired(trial, scope, left, part, described(trial, [left], [], WAY))
-    right, relation = measure(scope, right_side), trial.claim.relation
+    left, relation = list(means.values()), trial.claim.relation
+    right, limits = measure(scope, right_side), span(scope, left_side, {part: m.limits for part, m in means.items()})
     bound, margin = float(right.value), float(scope(trial.changed(trial.claim.margin)))
-    comparison = compare_mean(
-        trial, left.sampler, bound, margin=margin, **described(trial, [left], right.findings, WAY)
-    )
-    if (left.relative_error or right.low < right.high) and np.isfinite(bound):
-        measured = comparison.measured
-        error = abs(measured.value) * left.relative_error
-        excess = measured.low - error - float(right.high), measured.high + error - float(right.low)
+    details = described(trial, left, right.findings, WAY, limits)
+    comparison = compare_mean(trial, _sample_of(trial, scope, left_side), bound, margin=margin, **details)
+    error = abs(comparison.measured.value) * max(mean.relative_error for mean in left)
+    if (error or right.low < right.high) and math.isfinite(bound):
+        excess = (
+            comparison.measured.low - error - float(right.high),
+            comparison.measured.high + error - float(right.low),
+        )
         comparison = allowing_for(error, replace(comparison, excess=excess), relation)
-    comparison = replace(comparison, curve=with_bounds(trial, comparison.curve, left.fixed, WAY))
-    return graded(trial, comparison, [left], right.findings)
+    curve = comparison.curve if unwrapped(left_side) in means else ()
+    comparison = replace(comparison, curve=with_bounds(trial, curve, left[0].fixed, WAY))
+    return graded(trial, comparison, left, right.findings)
 
 
 def cheaper_way(trial: Trial) -> str:
     """Which of the two ways the left side's quantity finds within reach."""
-    is_cheap = trial.instance.scope(way="automatic")(unwrapped(trial.statement.operands[0]))
+    is_cheap = trial.instance.scope(way="automatic")(unwrapped(trial.statement.left))
     return "exact" if is_cheap else WAY

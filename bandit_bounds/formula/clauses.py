@@ -2,15 +2,18 @@
 
 import itertools
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from bandit_bounds.core.errors import InputError
+from bandit_bounds.formula.expression import Expression, symbol
 from bandit_bounds.formula.notation import GREEK
 from bandit_bounds.formula.parser import parse
 from bandit_bounds.formula.tokens import (
     FUNCTIONS,
     MAX_CHARACTERS,
+    RELATION,
+    RELATIONS,
     UnknownNameError,
     name_of,
     require_distinct_letters,
@@ -20,13 +23,6 @@ from bandit_bounds.formula.tokens import (
 MAX_VARIABLES = 12
 MAX_CLAUSES = 100
 
-_SIGNS = {
-    **dict.fromkeys(("<=", "≤", "⩽", "≦", r"\le", r"\leq", r"\leqslant"), "≤"),
-    **dict.fromkeys((">=", "≥", "⩾", "≧", r"\ge", r"\geq", r"\geqslant"), "≥"),
-    **dict.fromkeys(("!=", "≠", r"\ne", r"\neq"), "≠"),
-    **{"<": "<", r"\lt": "<", ">": ">", r"\gt": ">", "==": "=", "=": "="},
-}
-_RELATION = re.compile(r"[<>!=]=|[<>=≤≥⩽⩾≦≧≠]|\\(?:[lg]eq?(?:slant)?|[lg]t|neq?)(?![a-z])")
 _SEPARATOR = re.compile(r"[,;]|(?<![\w\\])and\b")
 _WORDS = re.compile(r"\\(?:text|mbox)\{\s*(and|for all|for|is|integer|real)\s*\}")
 _LAYOUT = re.compile(r"[$~∀]|\\[,;:! ()\[\]]|\\(?:left|right|q?quad|forall)(?![a-zA-Z])|\bfor(?: all| any| every)?\b")
@@ -68,10 +64,10 @@ def _split(text: str, pattern: re.Pattern[str]) -> tuple[list[str], list[str]]:
 
 def sides_of(text: str) -> tuple[list[str], list[str]]:
     """The formulas of a chain of relations, and its signs."""
-    sides, signs = _split(text, _RELATION)
+    sides, signs = _split(text, RELATION)
     if not signs:  # An unclosed bracket, or one around all of it, is for the parser to speak of.
-        sides, signs = _RELATION.split(text), _RELATION.findall(text)
-    return sides, [_SIGNS[sign] for sign in signs]
+        sides, signs = RELATION.split(text), RELATION.findall(text)
+    return sides, [RELATIONS[sign] for sign in signs]
 
 
 def _is_constant(text: str) -> bool:
@@ -173,12 +169,18 @@ def _formulas(clauses: Sequence[Clause]) -> Iterator[str]:
     return (text for clause in clauses for group in clause.groups for text in group if not infinity_sign(text))
 
 
-def variables_in(clauses: Sequence[Clause], given: Sequence[str] = ()) -> list[str]:
-    """In order of mention. In "KT >= 4", KT is a product if K and T are variables, and else a name."""
+def _is_readable(name: str, known: Mapping[str, Expression]) -> bool:
+    """Such as T, or Δ_min where there are gaps."""
+    return name in known or ("gaps" in known and name in ("Delta_min", "Delta_max"))
+
+
+def variables_in(clauses: Sequence[Clause], known: Mapping[str, Expression], given: Sequence[str] = ()) -> list[str]:
+    """The new ones, in order of mention. In "KT >= 4", KT is a product if K and T are variables, and else a name."""
     found: dict[tuple[str, str], str] = {}
 
     def add(name: str) -> None:
-        found.setdefault(spelling(name), name)
+        if not _is_readable(name, known):
+            found.setdefault(spelling(name), name)
         if len(found) > MAX_VARIABLES:
             raise InputError(f"there may be at most {MAX_VARIABLES} variables")
 
@@ -191,7 +193,7 @@ def variables_in(clauses: Sequence[Clause], given: Sequence[str] = ()) -> list[s
     for text in sorted(_formulas(clauses), key=len):
         for _ in range(MAX_VARIABLES):
             try:
-                parse(text, found.values())
+                parse(text, {**known, **{name: symbol(name) for name in found.values()}})
                 break
             except UnknownNameError as error:
                 if not name_of(text) and not is_letter(error.name):

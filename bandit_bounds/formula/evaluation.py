@@ -3,8 +3,9 @@
 import inspect
 import itertools
 import math
-import operator
 from collections.abc import Callable, Mapping, Sequence
+from copy import copy
+from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any
 
@@ -13,6 +14,7 @@ import numpy as np
 from bandit_bounds.core.errors import InputError, MissingParameterError
 from bandit_bounds.formula import arithmetic, steps
 from bandit_bounds.formula.expression import RELATIONS, Expression, Var, as_expression, unwrapped, walk
+from bandit_bounds.formula.operators import OPERATORS, power
 from bandit_bounds.formula.quantity import Computed, Quantity
 from bandit_bounds.formula.series import POWER_SUM_ERROR, TERM_BY_TERM, coefficients, power_sum, rounds
 
@@ -20,46 +22,13 @@ MOST_TERMS = 10**6
 TIE = 1e-14
 """In a condition on doubles, sides this close in relative terms count as equal: 0.1 √100 > 1 is false."""
 
+TIE_IN_A_RUN = 1e-9
+"""A run's total is a long sum of doubles, so inside E and Pr a tie is this wide, and no narrower below 1."""
+
 Entries = Mapping[str, Any]
 """The values of the variables that enclosing sums bind."""
 
 
-def _divide(x: Any, y: Any) -> Any:
-    if isinstance(y, np.ndarray | np.floating) or y != 0:
-        return x / y
-    return x * math.inf
-
-
-def _power(x: Any, y: Any) -> Any:
-    if isinstance(x, np.ndarray | np.floating):
-        return x**y
-    if x == 1 or (x == 0 and y < 0):
-        return x if x == 1 else x + math.inf
-    arithmetic.require_tractable(y)
-    value = x**y
-    return x * math.nan if type(value).__name__ == "mpc" else value
-
-
-_EXACT_ON_WHOLE_NUMBERS: Mapping[str, Callable[..., Any]] = {
-    "+": operator.add,
-    "-": operator.sub,
-    "*": operator.mul,
-    "neg": operator.neg,
-    "abs": abs,
-}
-_OPERATIONS: Mapping[str, Callable[..., Any]] = {
-    **_EXACT_ON_WHOLE_NUMBERS,
-    "/": _divide,
-    "^": _power,
-    "quotient": arithmetic.quotient,
-    "sqrt": arithmetic.sqrt,
-    "log": arithmetic.log,
-    "exp": arithmetic.exp,
-    "min": arithmetic.minimum,
-    "max": arithmetic.maximum,
-    "kl": arithmetic.kl,
-    "Phi": arithmetic.Phi,
-}
 _ONE = as_expression(1)
 
 
@@ -82,6 +51,7 @@ class Scope:
         self.values, self.like, self.way = values, like, way
         self.is_batched, self.estimates_sums = is_batched, estimates_sums
         self.is_precise = type(like).__module__.startswith(("mpmath", "flint"))
+        self.tie = TIE
         self.took_doubles = False
         self.reads_decimals = False
         """Whether a double is taken for the number that it was rounded from."""
@@ -138,13 +108,15 @@ class Scope:
 
     def _computed(self, tree: Expression, entries: Entries) -> Any:
         name, operands = tree.operator, tree.operands
-        if name in _OPERATIONS:
+        if name in ("ceil", "floor"):
+            return self._step(name, operands[0], entries)
+        if name in OPERATORS:
             if name in ("-", "log") and (stable := self._without_cancellation(tree, entries)) is not None:
                 return stable
             values = [self.value(operand, entries) for operand in operands]
-            if type(values[0]) is type(values[-1]) is int and name in _EXACT_ON_WHOLE_NUMBERS:
-                return _OPERATIONS[name](*values)
-            return self.number(_OPERATIONS[name](*map(self.number, values)))
+            if type(values[0]) is type(values[-1]) is int and OPERATORS[name].keeps_whole:
+                return OPERATORS[name].compute(*values)
+            return self.number(OPERATORS[name].compute(*map(self.number, values)))
         match name:
             case "number":
                 return operands[0].numerator if operands[0].denominator == 1 else self.number(operands[0])
@@ -152,8 +124,11 @@ class Scope:
                 return self.lookup(tree)
             case "entry":
                 return entries[operands[0]]
-            case "ceil" | "floor":
-                return self._step(name, operands[0], entries)
+            case "integrand":
+                scope = type(self)(self.values, 0.0, self.way)
+                scope.tie = TIE_IN_A_RUN
+                observables = (self.value(part, entries) for part in operands[2:])
+                return Integrand(scope, operands[0], dict(zip(operands[1], observables, strict=True)))
             case "constant" | "cited":
                 return self.value(operands[0], entries)
             case "call":
@@ -189,7 +164,7 @@ class Scope:
         if hasattr(x := self.number(x), "rad") and not self.reads_decimals:
             return getattr(x, name)()  # A ball holds both sides of a step that it meets.
         if isinstance(x, np.ndarray) or (self.estimates_sums and not self.is_precise):
-            return steps.stepped_batch(name, x)
+            return steps.stepped_batch(name, x, self.tie if self.tie == TIE_IN_A_RUN else steps.ON_THE_STEP)
 
         def in_balls() -> tuple[Any, bool]:
             from flint import arb
@@ -216,21 +191,24 @@ class Scope:
             return self.number(arithmetic.log1p(self.number(self.value(operands[0].operands[1], entries))))
         if tree.operator != "-" or _ONE not in operands:
             return None
-        sign, power = (-1, operands[1]) if operands[0] == _ONE else (1, operands[0])
-        if power.operator not in ("exp", "^"):
+        sign, raised = (-1, tree.right) if tree.left == _ONE else (1, tree.left)
+        if raised.operator not in ("exp", "^"):
             return None
-        values = [self.number(self.value(operand, entries)) for operand in power.operands]
-        if power.operator == "^" and not np.all((values[0] > 0) & (values[0] < math.inf) & (abs(values[1]) < math.inf)):
-            return sign * (_power(*values) - 1)
-        exponent = values[0] if power.operator == "exp" else values[1] * arithmetic.log(values[0])
+        values = [self.number(self.value(operand, entries)) for operand in raised.operands]
+        if raised.operator == "^" and not np.all(
+            (values[0] > 0) & (values[0] < math.inf) & (abs(values[1]) < math.inf)
+        ):
+            return sign * (power(*values) - 1)
+        exponent = values[0] if raised.operator == "exp" else values[1] * arithmetic.log(values[0])
         return self.number(sign * arithmetic.expm1(exponent))
 
     def _relation(self, name: str, left: Any, right: Any) -> Any:
         is_tie = left == right
         if not isinstance(left, str) and not (type(left) is int and type(right) is int):
             left, right = self.number(left), self.number(right)
-            tie = 2.0**20 * self.like.context.eps if hasattr(self.like, "context") else TIE
-            is_tie = is_tie | (abs(left - right) < tie * abs(left))
+            tie = 2.0**20 * self.like.context.eps if hasattr(self.like, "context") else self.tie
+            size = np.maximum(abs(left), 1) if self.tie == TIE_IN_A_RUN else abs(left)
+            is_tie = is_tie | (abs(left - right) < tie * size)
         if name == "=":
             return is_tie
         is_beyond = left < right if name in "≤<" else left > right
@@ -307,6 +285,21 @@ class Scope:
         if self.is_precise or any(part.operator == "series" for part in walk(term)):
             return sum(map(at, indices.tolist()))
         return (at(1.0 * indices) + 0 * indices).sum()
+
+
+@dataclass(frozen=True)
+class Integrand:
+    """What stands inside E or Pr, as a function of the values that its observables take on a batch of runs."""
+
+    scope: Scope
+    body: Expression
+    observables: Mapping[str, Any]
+
+    def __call__(self, *values: Any) -> Any:
+        scope = copy(self.scope)  # Threads draw at the same time.
+        scope._known = {}
+        with np.errstate(all="ignore"):
+            return 1.0 * scope.value(self.body, dict(zip(self.observables, values, strict=True)))
 
 
 def evaluate(tree: Expression, values: Mapping[str, Any]) -> Any:

@@ -101,6 +101,20 @@ class Expression:
     def __bool__(self) -> bool:
         raise TypeError("a formula cannot branch on its variables; use minimum, maximum or quotient, and & for `and`")
 
+    @property
+    def left(self) -> Expression:
+        """The first side of a relation, or the first operand of an operator."""
+        return self.operands[0]
+
+    @property
+    def right(self) -> Expression:
+        return self.operands[1]
+
+    @cached_property
+    def name(self) -> str:
+        """Of a symbol or an entry."""
+        return self.operands[0]
+
     @cached_property
     def unbound(self) -> frozenset[str]:
         """The entries in it that an enclosing sum must bind."""
@@ -108,6 +122,7 @@ class Expression:
             return frozenset(self.operands)
         inner = frozenset[str]().union(*(child.unbound for child in children(self)))
         bound = self.operands[1].operands if self.operator == "series" else ()
+        bound = self.operands[1] if self.operator == "integrand" else bound
         return inner.difference(self.operands[2] if self.operator == "sum" else bound)
 
     def at(self, **values: Any) -> Expression:
@@ -254,6 +269,12 @@ def contains(tree: Expression, wanted: Expression) -> bool:
     if isinstance(wanted, Constant):
         return any(isinstance(part, Constant) and part.label is wanted.label for part in parts)
     return wanted in parts
+
+
+def opened(integrand: Expression) -> Expression:
+    """What stands inside an E or a Pr, with its random parts in their places."""
+    body, names, *parts = integrand.operands
+    return substitute(body, {Expression("entry", (name,)): part for name, part in zip(names, parts, strict=True)})
 
 
 def unwrapped(tree: Expression) -> Expression:

@@ -7,7 +7,16 @@ from dataclasses import dataclass
 from decimal import Decimal
 from fractions import Fraction
 
-from bandit_bounds.formula.expression import RELATIONS, Constant, Expression, Var, rewrite, unwrapped
+from bandit_bounds.formula.expression import (
+    RELATIONS,
+    Constant,
+    Expression,
+    Var,
+    opened,
+    rewrite,
+    unwrapped,
+)
+from bandit_bounds.formula.operators import OPERATORS
 from bandit_bounds.formula.quantity import quantity_of
 
 GREEK = {
@@ -42,6 +51,10 @@ def latex_of(text: str) -> str:
     return "".join(f"{commands[sign]} " if sign in commands else sign for sign in worded)
 
 
+def _filled(template: str, arguments: list[str]) -> str:
+    return re.sub(r"#([1-9]?)", lambda at: arguments[int(at[1]) - 1] if at[1] else ", ".join(arguments), template)
+
+
 def _written(text: str, latex: str | None, arguments: tuple[Expression, ...] = ()) -> Expression:
     def filled(template: str, write: Callable[[Expression], str]) -> str:
         return re.sub(r"#([1-9])", lambda place: write(arguments[int(place[1]) - 1]), template)
@@ -64,6 +77,8 @@ def _shown(part: Expression) -> Expression | None:
             return rewrite(part.operands[0], _shown)
         case "quotient":
             return rewrite(Expression("/", part.operands), _shown)
+        case "integrand":
+            return rewrite(opened(part), _shown)
         case "entry":
             return Expression("symbol", part.operands)
         case "value":
@@ -164,14 +179,6 @@ def _text(tree: Expression) -> str:
         case "^", (base, exponent):
             power = operand(exponent, _ATOM)
             return f"({_text(base)})^{power}" if base.operator == "sqrt" else f"{operand(base, _ATOM)}^{power}"
-        case "sqrt", (inner,):
-            return f"√({_text(inner)})"
-        case "Phi", (inner,):
-            return f"Φ({_text(inner)})"
-        case "ceil", (inner,):
-            return f"⌈{_text(inner)}⌉"
-        case "floor", (inner,):
-            return f"⌊{_text(inner)}⌋"
         case "sum", (term, index, *_):
             return f"Σ_{{{index}}}({_text(term)})"
         case "series", (term, index, first, last, *_):
@@ -179,8 +186,11 @@ def _text(tree: Expression) -> str:
         case "written", (text, _):
             return text
         case name, (left, right) if name in (*RELATIONS, "and", "or"):
-            return f"{_text(left)} {name} {_text(right)}"
-    return f"{tree.operator}({', '.join(map(_text, tree.operands))})"
+            return f" {name} ".join(
+                f"({_text(x)})" if (name, x.operator) == ("and", "or") else _text(x) for x in (left, right)
+            )
+    template = OPERATORS[tree.operator].text if tree.operator in OPERATORS else None
+    return _filled(template or f"{tree.operator}(#)", [*map(_text, tree.operands)])
 
 
 def _latex_name(name: str) -> str:
@@ -228,25 +238,19 @@ def _latex(tree: Expression) -> str:
             if base.operator == "log":
                 return _latex(base).replace("\\log", f"\\log^{{{_latex(exponent)}}}", 1)
             return f"{{{operand(base, _ATOM)}}}^{{{_latex(exponent)}}}"
-        case "sqrt", (inner,):
-            return f"\\sqrt{{{_latex(inner)}}}"
-        case "abs", (inner,):
-            return f"\\left|{_latex(inner)}\\right|"
-        case "ceil" | "floor", (inner,):
-            return f"\\left\\l{tree.operator} {_latex(inner)}\\right\\r{tree.operator}"
         case "written", (_, latex):
             return latex
         case "series", (term, index, first, last, *_):
             return f"\\sum_{{{_latex(index)}={_latex(first)}}}^{{{_latex(last)}}} {operand(term, _PRODUCT)}"
         case name, (left, right) if name in (*RELATIONS, "and", "or"):
             sign = f"\\text{{ {name} }}" if name.isalpha() else _SIGNS.get(name, name)
-            return f"{_latex(left)} {sign} {_latex(right)}"
+            return f" {sign} ".join(
+                f"({_latex(x)})" if (name, x.operator) == ("and", "or") else _latex(x) for x in (left, right)
+            )
         case "sum", (term, index, *_):
             limits = index.replace("≠", " \\ne ").replace("≤", " \\le ").replace("*", "^*")
             return f"\\sum_{{{limits}}} {operand(term, _PRODUCT)}"
-        case "min" | "max", operands:
-            return f"\\{tree.operator}\\left\\{{{', '.join(map(_latex, operands))}\\right\\}}"
         case "log", (inner,):
             return f"\\log {operand(inner, _ATOM)}"
-    name = f"\\{tree.operator}" if tree.operator in ("exp", "Phi") else f"\\mathrm{{{tree.operator}}}"
-    return f"{name}\\left({', '.join(map(_latex, tree.operands))}\\right)"
+    template = OPERATORS[tree.operator].latex if tree.operator in OPERATORS else None
+    return _filled(template or rf"\mathrm{{{tree.operator}}}\left(#\right)", [*map(_latex, tree.operands)])

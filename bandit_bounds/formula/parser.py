@@ -5,9 +5,11 @@ term    = signed (("*" | "/") signed | power)*          a bare `power` is an imp
 signed  = ("+" | "-")? power
 power   = atom ("^" signed)?
 atom    = number | name | group | "|" sum "|" | \\frac atom atom | function ("^" atom)? argument | Σ term | series
+        | E atom | Pr "[" event "]"
 series  = Σ "{" name "=" sum "}" "^" atom term | Σ "(" sum "," name "," sum "," sum ")"
 """
 
+import functools
 import itertools
 import math
 import re
@@ -18,13 +20,15 @@ from decimal import Decimal
 from fractions import Fraction
 
 from bandit_bounds.core.errors import InputError
-from bandit_bounds.formula import arms
+from bandit_bounds.formula import arms, binders
 from bandit_bounds.formula.arithmetic import entry, sum_over_gaps
 from bandit_bounds.formula.arms import GAP
 from bandit_bounds.formula.evaluation import evaluate
 from bandit_bounds.formula.expression import Expression, as_expression, node, symbol, symbols_in, walk
 from bandit_bounds.formula.notation import to_text
-from bandit_bounds.formula.tokens import Token, pointing_at, tokenize
+from bandit_bounds.formula.observables import UNSPECIFIC
+from bandit_bounds.formula.operators import OPERATORS, SHORTHANDS
+from bandit_bounds.formula.tokens import FUNCTIONS, Token, pointing_at, tokenize
 
 MAX_DEPTH = 30
 MAX_EXPONENT = 1000
@@ -33,14 +37,8 @@ MAX_REPEATED_NODES = 300
 
 _CLOSERS = {"(": ")", "[": "]", "{": "}", "⌈": "⌉", "⌊": "⌋"}
 _ROUNDINGS = {"⌈": "ceil", "⌊": "floor"}
-_REWRITTEN: Mapping[str, Callable[[Expression], Expression]] = {
-    "erfc": lambda x: 2 * node("Phi", -(node("sqrt", 2) * x)),
-    "cosh": lambda x: (node("exp", x) + node("exp", -x)) / 2,
-    "sinh": lambda x: (node("exp", x) - node("exp", -x)) / 2,
-    "tanh": lambda x: 1 - 2 / (node("exp", 2 * x) + 1),
-    "log_+": lambda x: node("log", node("max", x, 1)),
-}
 _LETTERS = ("name", "pi", "e")
+_ATOMS = ("number", "function", "frac", "sum", "series", "E", "Pr", "random", *_LETTERS)
 _WITH_RATES = {"T", "t", "n", "K", "k"}
 """Bounds raise these to fractions, so T^2/3 is likelier to be a rate than a third."""
 
@@ -49,11 +47,15 @@ def _is_number(tree: Expression) -> bool:
     return not any(part.operator in ("symbol", "entry", "given") for part in walk(tree))
 
 
+def related(sign: str, left: Expression, right: Expression) -> Expression:
+    return (left < right) | (left > right) if sign == "≠" else node(sign, left, right)
+
+
 class _Parser:
-    def __init__(self, source: str, names: Mapping[str, str], meanings: Mapping[str, Expression]) -> None:
+    def __init__(self, source: str, meanings: Mapping[str, Expression]) -> None:
         self.meanings = meanings
         self.indices: list[str] = []
-        self.source, self.tokens, self.at = source, tokenize(source, names), 0
+        self.source, self.tokens, self.at = source, tokens_of(source, meanings), 0
         self.has_gaps = "gaps" in meanings
         self.enclosing: list[str] = []
 
@@ -81,7 +83,7 @@ class _Parser:
     def factor_follows(self) -> bool:
         if self.next.kind == "|":
             return next((kind for kind in reversed(self.enclosing) if kind in "|([{⌈⌊"), "") != "|"
-        return self.next.kind in ("number", "function", "frac", "sum", "series", *_LETTERS, *_CLOSERS)
+        return self.next.kind in (*_ATOMS, *_CLOSERS)
 
     def whole(self) -> Expression:
         tree = self.sum()
@@ -162,7 +164,7 @@ class _Parser:
         if token.kind in _CLOSERS:
             inner = self.group(most=1)[0]
             return node(_ROUNDINGS[token.kind], inner) if token.kind in _ROUNDINGS else inner
-        if not self.take("number", "function", "frac", "sum", "series", "|", *_LETTERS):
+        if not self.take("|", *_ATOMS):
             found = "the formula ends" if token.kind == "end" else f"found {token.text!r}"
             raise self.error(f"expected a number, a name or a bracket, but {found}")
         with self.inside(token.kind):
@@ -182,12 +184,53 @@ class _Parser:
                     return self.series_call(index) if index else self.sum_over_gaps(token)
                 case "series":
                     return self.series()
+                case "E":
+                    return binders.E(self.atom())
+                case "Pr":
+                    return binders.Pr(self.bracketed_event())
+                case "random":
+                    return self.random(token)
                 case "function":
                     return self.call(token)
             inner = self.sum()
             if not self.take("|"):
                 raise self.error("this bar is never closed", token)
             return abs(inner)
+
+    def random(self, token: Token) -> Expression:
+        """Outside E and Pr, a regret stands for its expectation."""
+        name = "regret" if token.text == UNSPECIFIC else token.text
+        binder = next((kind for kind in reversed(self.enclosing) if kind in ("E", "Pr")), None)
+        if (binder, token.text) == ("Pr", UNSPECIFIC):
+            raise self.error("say which regret is meant: regret (the pseudo-regret) or realised_regret", token)
+        if not binder and name != "regret":
+            raise self.error(f"{name} is random, so it must stand inside E[…] or Pr[…]", token)
+        return self.meanings[name] if binder else binders.E(self.meanings[name])
+
+    def bracketed_event(self) -> Expression:
+        opener = self.next
+        self.at += 1
+        with self.inside(opener.kind):
+            event = self.joined("or", lambda: self.joined("and", self.comparison))
+        if not self.take(_CLOSERS[opener.kind]):
+            raise pointing_at(self.source, opener.start, opener.end, "this bracket is never closed")
+        return event
+
+    def joined(self, connective: str, part: Callable[[], Expression]) -> Expression:
+        tree = part()
+        while self.take(connective):
+            tree = node(connective, tree, part())
+        return tree
+
+    def comparison(self) -> Expression:
+        """Or a chain of them, such as 1 < regret ≤ 2."""
+        sides, links = [self.sum()], []
+        while sign := self.take("relation"):
+            sides.append(self.sum())
+            links.append(related(sign.text, *sides[-2:]))
+        if not links:
+            raise self.error("expected an event, as in Pr[regret > 10]")
+        return functools.reduce(Expression.__and__, links)
 
     @property
     def arm(self) -> str | None:
@@ -246,27 +289,28 @@ class _Parser:
 
     def call(self, function: Token) -> Expression:
         name = function.text
-        if name in ("min", "max", "kl"):
-            most, count = (2, "two") if name == "kl" else (math.inf, "two or more")
-            entries = self.group(most) if self.next.kind in ("(", "[", "{") else []
+        if name in OPERATORS and (count := OPERATORS[name].arguments) != 1:
+            entries = self.group(count or math.inf) if self.next.kind in ("(", "[", "{") else []
+            if len(entries) == 1 and self.next.kind == "{" and count:  # As in \binom{n}{k}.
+                entries.append(self.atom())
             if len(entries) < 2:
-                raise self.error(f"{name} takes {count} arguments in brackets", function)
+                raise self.error(f"{name} takes two{'' if count else ' or more'} arguments in brackets", function)
             return node(name, *entries)
         if name == "sqrt" and self.next.kind == "[" and self.source[function.start] == "\\":
             degree = self.atom()
             return self.raised(self.argument(function), 1 / degree, function)
         exponent = self.atom() if self.take("^") else None
-        if exponent == -as_expression(1) and name in ("Phi", *_REWRITTEN):
+        if exponent == -as_expression(1) and name not in FUNCTIONS and not name.removeprefix("log").isdigit():
             raise self.error(f"the inverse of {name} is not read", function)
         start = self.at
         argument = self.argument(function)
         base = name.removeprefix("log")
         tree = node("log", argument) / node("log", int(base)) if base.isdigit() else node(name, argument)
-        if name in _REWRITTEN:
+        if name in SHORTHANDS:
             # cosh and sinh repeat their argument, so nesting them doubles the tree each time.
             if next(itertools.islice(walk(argument), MAX_REPEATED_NODES, None), None) is not None:
                 raise self.error(f"the argument of {name} is too long", function)
-            tree = _REWRITTEN[name](argument)
+            tree = SHORTHANDS[name](argument)
         if name != "sqrt":  # A root's bar shows how far it reaches.
             self.refuse_if_open_ended(function, self.tokens[start : self.at])
         return tree if exponent is None else self.raised(tree, exponent, function)
@@ -366,8 +410,14 @@ def aliases(names: Iterable[str]) -> dict[str, Expression]:
     return {alias: symbol(name) for alias, name in (("n", "T"), ("k", "K")) if name in taken and alias not in taken}
 
 
-def parse(source: str, names: Iterable[str] | Mapping[str, Expression]) -> Expression:
-    """Read a formula in the given names. The name "gaps" brings those of `arms`, where they are not the user's own."""
-    meanings = dict(names) if isinstance(names, Mapping) else {name: symbol(name) for name in names}
+def tokens_of(source: str, meanings: Mapping[str, Expression]) -> list[Token]:
+    """The name "gaps" brings those of `arms`, where they are not the user's own."""
     known = {name: name for name in meanings if name != "gaps"}
-    return _Parser(source, arms.spellings(meanings) | known if "gaps" in meanings else known, meanings).whole()
+    return tokenize(source, arms.spellings(meanings) | known if "gaps" in meanings else known)
+
+
+def parse(source: str, names: Iterable[str] | Mapping[str, Expression]) -> Expression:
+    """Read a formula in the given names."""
+    return _Parser(
+        source, dict(names) if isinstance(names, Mapping) else {name: symbol(name) for name in names}
+    ).whole()

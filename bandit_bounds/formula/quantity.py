@@ -17,7 +17,7 @@ class Finding:
     one_sided: Literal["upper", "lower"] | None = None
     """Set if the value is only an upper or a lower estimate. The side that holds it must grow with it."""
     limits: tuple[float, float] = (-math.inf, math.inf)
-    """What the left side cannot pass in any case. A bound beyond them is vacuous."""
+    """What it cannot pass in any case. A bound that the left side could not pass is vacuous."""
     where: Mapping[str, Any] = field(default_factory=dict)
     notes: tuple[str, ...] = ()
     fixed: Mapping[str, Any] = field(default_factory=dict)

@@ -25,9 +25,9 @@ def meant_by(value: Any) -> Fraction:
     return simple if simple.denominator > 1 and abs(simple - decimal) < ROUNDING_OF_A_MEAN else decimal
 
 
-def stepped_batch(name: str, x: Any) -> Any:
+def stepped_batch(name: str, x: Any, tie: float) -> Any:
     nearest = np.rint(x)
-    return getattr(np, name)(np.where(abs(x - nearest) <= ON_THE_STEP * abs(nearest), nearest, x))[()]
+    return getattr(np, name)(np.where(abs(x - nearest) <= tie * abs(nearest), nearest, x))[()]
 
 
 def stepped(name: str, x: Any, in_balls: Callable[[], tuple[Any, bool]]) -> Any:

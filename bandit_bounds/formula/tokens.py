@@ -7,29 +7,36 @@ from dataclasses import dataclass
 
 from bandit_bounds.core.errors import InputError, unknown
 from bandit_bounds.formula.notation import GREEK
+from bandit_bounds.formula.observables import BINDERS, OBSERVABLES
+from bandit_bounds.formula.operators import OPERATORS, SHORTHANDS
 
 MAX_CHARACTERS = 2000
 MAX_TOKENS = 300
 
-FUNCTIONS = {"sqrt": "sqrt", "log": "log", "ln": "log", "exp": "exp", "abs": "abs", "min": "min", "max": "max"}
+FUNCTIONS = {word: name for name, row in OPERATORS.items() if row.is_reserved for word in row.words}
+RELATIONS = {
+    **dict.fromkeys(("<=", "≤", "⩽", "≦", r"\le", r"\leq", r"\leqslant"), "≤"),
+    **dict.fromkeys((">=", "≥", "⩾", "≧", r"\ge", r"\geq", r"\geqslant"), "≥"),
+    **dict.fromkeys(("!=", "≠", r"\ne", r"\neq"), "≠"),
+    **{"<": "<", r"\lt": "<", ">": ">", r"\gt": ">", "==": "=", "=": "="},
+}
+RELATION = re.compile(r"[<>!=]=|[<>=≤≥⩽⩾≦≧≠]|\\(?:[lg]eq?(?:slant)?|[lg]t|neq?)(?![a-z])")
+_CONNECTIVE = re.compile(r"\\(?:text|mbox)\{\s*(and|or)\s*\}|(?:\\l)?(and|or)(?![a-zA-Z])")
 _KEYWORDS = {
     **{word: ("function", name) for word, name in FUNCTIONS.items()},
     **{word: ("frac", word) for word in ("frac", "dfrac", "tfrac")},
     **dict.fromkeys(("cdot", "times"), ("*", "*")),
     **dict.fromkeys(("lvert", "rvert", "vert"), ("|", "|")),
-    "minimum": ("function", "min"),
-    "maximum": ("function", "max"),
     "sum": ("sum", "sum"),
     "pi": ("pi", "pi"),
     "e": ("e", "e"),
 }
 _RARE_KEYWORDS = {
-    **{word: ("function", word) for word in ("Phi", "erfc", "cosh", "sinh", "tanh", "ceil", "floor", "kl")},
+    **{word: ("function", name) for name, row in OPERATORS.items() if not row.is_reserved for word in row.words},
+    **{word: ("function", word) for word in SHORTHANDS},
     **{word: (sign, sign) for word, sign in (("lceil", "⌈"), ("rceil", "⌉"), ("lfloor", "⌊"), ("rfloor", "⌋"))},
-    "KL": ("function", "kl"),
-    "Φ": ("function", "Phi"),
 }
-"""These give way to the user's names: where k and l are variables, kl is their product."""
+"""These give way to the user's names."""
 _SIGNS = {
     **dict.fromkeys("−–‐", "-"),
     **dict.fromkeys("·⋅×∗", "*"),
@@ -155,6 +162,8 @@ class _Lexer:
             if norm and (name := f"‖{norm[norm.lastindex or 0]}‖") in self.names:
                 self.at = norm.end()
                 yield Token("name", name, start, self.at)
+            elif random := self.about_a_process():
+                yield Token(*random, start, self.at)
             elif "mu_star" in self.names and self.take(_BEST_MEAN):
                 yield Token("name", "mu_star", start, self.at)
             elif number := self.take(_NUMBER):
@@ -174,6 +183,21 @@ class _Lexer:
                 yield Token(_SIGNS[sign], _SIGNS[sign], start, self.at)
             else:
                 yield self.word()
+
+    def about_a_process(self) -> tuple[str, str] | None:
+        """The kind and the text of the next token, if it is E, Pr, something that they bind, or part of an event."""
+        if any(token.kind == "Pr" for token in self.read):
+            if (relation := RELATION.match(self.text, self.at)) and not (relation[0] == "=" and self.is_below_a_sum()):
+                self.at = relation.end()
+                return "relation", RELATIONS[relation[0]]
+            if connective := self.take(_CONNECTIVE):
+                return (connective[1] or connective[2],) * 2
+        for name, pattern in (BINDERS | OBSERVABLES).items() if "regret" in self.names else ():
+            match = pattern.match(self.text, self.at)
+            if match and (match[0] in OBSERVABLES.keys() - {"R"} or spelling(match[0]) not in self.spellings):
+                self.at = match.end()
+                return (name, name) if name in BINDERS else ("random", name)
+        return None
 
     def is_below_a_sum(self) -> bool:
         return bool(self.indices) and any(token.kind == "series" for token in self.read)

@@ -1,34 +1,29 @@
-"""A statement that is typed in place of an id, such as "E[regret] <= 25 sqrt(KT)", as a claim about `policy=`."""
+"""The one function that turns a statement's text into a claim, for `prove`, `check`, `audit` and `paper.claim`."""
 
-import inspect
 import re
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import suppress
-from typing import Any
+from collections.abc import Iterable, Mapping, Sequence
 
-from bandit_bounds.bandits.algorithms import algorithm
-from bandit_bounds.bandits.general.formulas import OF_ARM, OF_ROUND, read_setting
-from bandit_bounds.bandits.process import E, Play, Pr, policy
-from bandit_bounds.bandits.settings import AGAINST, ANY_ENVIRONMENT, GAPS, K, names_arms
-from bandit_bounds.bandits.tunings import INDEX, Typed, formula
+from bandit_bounds.bandits.process import Play
+from bandit_bounds.bandits.settings import AGAINST, names_arms
+from bandit_bounds.claims.case import check
 from bandit_bounds.claims.claim import Claim, Hypothesis, Variant
 from bandit_bounds.claims.source import Provenance
 from bandit_bounds.claims.trial import CONTROLS
 from bandit_bounds.core.errors import InputError, MissingParameterError
-from bandit_bounds.core.python_files import load_class
-from bandit_bounds.formula.arms import BEST_MEAN, GAP_OF
 from bandit_bounds.formula.clauses import is_letter, sides_of
-from bandit_bounds.formula.domain import Domain, integer, real
-from bandit_bounds.formula.expression import GIVEN, Expression, Var, as_expression, node, symbols_in, walk
-from bandit_bounds.formula.instance import Instance, variables_in
-from bandit_bounds.formula.left_side import EXAMPLES, left_side
-from bandit_bounds.formula.parser import aliases, parse
-from bandit_bounds.formula.quantity import Quantity, apply, quantity, quantity_of
+from bandit_bounds.formula.expression import Expression, Var, node, symbols_in, walk
+from bandit_bounds.formula.instance import variables_in
+from bandit_bounds.formula.observables import BINDERS, OBSERVABLES, UNSPECIFIC
+from bandit_bounds.formula.parser import aliases, parse, tokens_of
 from bandit_bounds.formula.tokens import MAX_CHARACTERS, UnknownNameError, name_of, require_distinct_letters
+from bandit_bounds.reading.plays import DELTA, POLICY, best_place, free_name, names_of, play_of
+from bandit_bounds.reading.where import read_where
 
-POLICY = Var("policy", str, "a policy's name, or your own class as file.py:Name")
-ARM = Var("arm", integer(1), "the arm whose pulls are counted, from 1")
-DELTA = Var("delta", real(0, 1, exclusive=True), "a probability")
+READ_AS_PSEUDO_REGRET = (
+    "The left side is read as the pseudo-regret, which is never larger than the expected regret to the best arm in "
+    "hindsight. For that one write E[realised_regret]."
+)
+_REVERSED = {"≤": "≥", "<": ">", "≥": "≤", ">": "<"}
 
 
 def is_statement(text: str) -> bool:
@@ -36,153 +31,84 @@ def is_statement(text: str) -> bool:
     return bool(re.search(r"[<>≤≥=\[\\]", text))
 
 
-def runs_a_file(settings: Mapping[str, str]) -> bool:
-    return ":" in settings.get("policy", "")
-
-
-def _number_or_text(text: str) -> Any:
-    """What a constructor would be given in Python: 2 is whole, and 2.0 is not."""
-    with suppress(InputError):
-        return (Domain(whole=True) if re.fullmatch(r"[-+]?\d+", text) else real())(text)
-    return text
-
-
-def _own_class(name: str, given: frozenset[str]) -> tuple[Expression, list[Var]]:
-    """Its constructor gets the settings that it has arguments for."""
-    build, known = load_class(name), variables_in([], ANY_ENVIRONMENT.needs)
+def _side(text: str, names: Mapping[str, Expression]) -> Expression:
     try:
-        signature = inspect.signature(build)
-    except ValueError:  # A compiled class need not have one.
-        return policy(build, name), []
-    arguments = [a for a in list(signature.parameters.values())[2:] if a.kind not in (a.VAR_POSITIONAL, a.VAR_KEYWORD)]
-    wanted = [a.name for a in arguments if a.name in given or a.name in ("T", "K") or a.default is a.empty]
-    taken = {key: known.get(key, Var(key, _number_or_text, f"an argument of {name}")) for key in wanted}
-    taken |= {"delta": DELTA} if "delta" in taken else {}
-    try:
-        signature.bind(2, None, **taken)
-    except TypeError as error:
-        raise InputError(f"{name} must be callable as Name(n_arms, rng), but: {error}") from None
-    return policy(build, name.rpartition(":")[2], **taken), list(taken.values())
-
-
-def _free_name(name: str) -> Var:
-    return DELTA if name == "delta" else Var(name, real(), "a number that a formula uses")
-
-
-def play_of(name: str, settings: Mapping[str, str]) -> tuple[Play, dict[str, Var]]:
-    """The policy of this name, and the settings that it and its environment take."""
-    if ":" in name:
-        player, own = _own_class(name, frozenset(settings))
-        return Play(player, ANY_ENVIRONMENT), variables_in([], [*ANY_ENVIRONMENT.needs, ANY_ENVIRONMENT, *own])
-    named = algorithm(name)
-    variables = named.variables
-    typed = [setting for setting in named.settings if setting.domain is formula and setting.name in settings]
-    spare = [other for other in settings if other not in variables and name_of(other) == other]
-    numbers = [other for other in settings if other in variables and is_number(variables[other])]
-    for setting in typed:
-        free = (*OF_ROUND, *(OF_ARM if setting is INDEX else ()), "T", "K")
-        tree = read_setting(setting.name, settings[setting.name], tuple(dict.fromkeys((*free, *numbers, *spare))))
-        variables |= {other: _free_name(other) for other in spare if other in symbols_in(tree) - set(free)}
-    return Play(named.tuned(), named.against), variables
-
-
-def is_number(variable: Var) -> bool:
-    return variable.domain is _number_or_text or (
-        isinstance(variable.domain, Domain) and variable.domain.entries is None
-    )
-
-
-@quantity("μ*", r"\mu^*")
-def _best_mean(environment: Any) -> float:
-    if not hasattr(environment.underlying, "rewards"):
-        raise InputError("the statement speaks of the arms' means, so it needs rewards=, losses= or gaps=")
-    return max(environment.underlying.rewards)
-
-
-def _value_of(setting: Var) -> Expression:
-    """A policy's formula, where the bound speaks of it."""
-
-    def value(instance: Instance) -> float:
-        typed = Typed(instance, {}, None)
-        return typed[setting] and typed.constant(setting)
-
-    return Quantity(setting.name, exact=value)(GIVEN)
-
-
-def _reader(
-    variables: dict[str, Var], settings: Mapping[str, str], is_about_an_arm: bool
-) -> Callable[[str], Expression]:
-    """A name that is not known becomes a setting, and is added to `variables`."""
-    names: dict[str, Expression] = {name: v for name, v in variables.items() if is_number(v) or name == "gaps"}
-    names |= {name: _value_of(v) for name, v in variables.items() if v.domain is formula and v is not INDEX}
-    names |= {BEST_MEAN: _best_mean(variables["environment"])} if "gaps" in names else {}
-    names |= {"arm": ARM} if is_about_an_arm else {}
-    spare = (name for name in settings if name not in (*variables, *names, *CONTROLS) and name_of(name) == name)
-    names |= {name: _free_name(name) for name in ("delta", *spare) if name not in names}
-    names |= {alias: names[meant.operands[0]] for alias, meant in aliases(names).items()}
-
-    def reader(text: str) -> Expression:
-        try:
-            tree = parse(text, names)
-        except UnknownNameError as error:
-            if is_letter(error.name) and not error.is_called:
-                raise MissingParameterError(
-                    f"the statement uses {error.name}; give its value, as in {error.name}=2"
-                ) from None
+        return parse(text, names)
+    except UnknownNameError as error:
+        name, place = error.name[:40], str(error).split("\n")[1:]
+        if "regret" not in names and any(
+            pattern.search(text) for pattern in (*BINDERS.values(), OBSERVABLES["regret"])
+        ):
+            raise MissingParameterError(
+                f"missing policy=… ({POLICY.meaning}), which `check` and `audit` take"
+            ) from None
+        if not is_letter(error.name) and (error.is_called or "regret" in names):
             raise
-        variables.update(
-            {part.name: part for part in walk(tree) if isinstance(part, Var) and part.name not in variables}
-        )
-        return tree
-
-    return reader
+        if "regret" in names:
+            raise MissingParameterError(f"the statement uses {name}; give its value, as in {name}=2") from None
+        advice = f'give each variable a range, as in --where "{name} > 0" or --where "{name} real"'
+        raise InputError("\n".join([f"unknown name {name!r}; {advice}", *place])) from None
 
 
-def _best_place(text: str, trees: Sequence[Expression], is_searched: bool) -> Iterator[Hypothesis]:
-    """Papers number their arms from the best, and a formula that singles one out relies on that."""
-    parts = [part for tree in trees for part in walk(tree)]
-    arms = {part.operands[2] for part in parts if quantity_of(part) is GAP_OF}
-    ends = [part.operands[2:4] for part in parts if part.operator == "series" and part.operands[1] in arms]
-    numbered = {arm.operands[0] for arm in arms if arm.operator == "number"}
-    implied = {
-        "μ_1": re.search(r"(mu|μ)_?\{?[1₁]", text),
-        "a sum from 2": any(first == as_expression(2) for first, _ in ends),
-        # On arms that the user lists, Δ_2 is simply the second one's gap.
-        "the numbering": is_searched and numbered and 1 not in numbered,
-    }
-    if reason := next((reason for reason, does in implied.items() if does), None):
-        yield Hypothesis("first-is-best", apply(lambda gaps: gaps[0] == 0, GAPS), f"arm 1 is best, as {reason} implies")
-    elif any(last == K - 1 for _, last in ends):
-        yield Hypothesis("last-is-best", apply(lambda gaps: gaps[-1] == 0, GAPS), "arm K is best, as the sum implies")
+def _loose_ends(statement: Expression, variables: Mapping[str, Var]) -> list[str]:
+    ends = (end for part in walk(statement) if part.operator == "series" for end in part.operands[2:])
+    names = {name for end in ends if end.operator not in ("ceil", "floor") for name in symbols_in(end)}
+    loose = sorted(name for name in names if not getattr(variables[name].domain, "whole", False))
+    return [f'The ends of a sum must be whole. If {x} is, add --where "{x} integer".' for x in loose]
 
 
-def typed_claim(text: str, settings: Mapping[str, str]) -> Claim:
-    if len(text) > MAX_CHARACTERS:
-        raise InputError(f"the statement is longer than {MAX_CHARACTERS:,} characters")
-    text = " ".join(text.split())
+def read_claim(
+    text: str,
+    where: str | Iterable[str] = (),
+    settings: Mapping[str, str] | None = None,
+    *,
+    run: Play | None = None,
+    constants: Sequence[str] = (),
+) -> Claim:
+    """It is about the play `run`, or that of `policy=`, if there is one. `constants` need no mention in `where`."""
+    if len(text) > 2 * MAX_CHARACTERS:
+        raise InputError(f"a side of the statement is longer than {MAX_CHARACTERS:,} characters")
+    text, settings, variables = " ".join(text.split()), settings or {}, dict[str, Var]()
+    where = (where,) if isinstance(where, str) else tuple(where)
     require_distinct_letters(text)
     sides, signs = sides_of(text)
-    if len(signs) != 1 or signs[0] not in "≤<≥>":
-        raise InputError(f'a statement has one <= or >=, as in "E[regret] <= 25 sqrt(KT)"; its left side is {EXAMPLES}')
-    left = left_side(sides[0])
-    if "policy" not in settings:
-        raise MissingParameterError(f"missing policy=… ({POLICY.meaning})")
-    run, variables = play_of(settings["policy"], settings)
-    variables |= {"policy": POLICY, "against": AGAINST}
-    read_formula = _reader(variables, settings, left.measure == "pulls")
-    measured = run.pulls(ARM) if left.measure == "pulls" else getattr(run, left.measure)
-    right = read_formula(sides[1])
-    value = Pr(measured.compared(left.sign, read_formula(left.threshold))) if left.sign else E(measured)
-    notes = [*left.notes]
-    if settings["policy"].startswith("__main__:"):
+    if len(signs) != 1 or signs[0] not in _REVERSED:
+        raise InputError('a statement needs exactly one of <=, >=, < and >, as in "E[regret] <= 25 sqrt(KT)"')
+    if run:
+        variables = variables_in([run.regret])
+    elif "policy" in settings:
+        run, variables = play_of(settings["policy"], settings)
+        variables |= {"policy": POLICY, "against": AGAINST}
+    names = names_of(run, variables, bool(OBSERVABLES["pulls"].search(text))) if run else {}
+    spare = [name for name in settings if name not in (*variables, *names, *CONTROLS) and name_of(name) == name]
+    declared, conditions, notes = read_where(where, names, constants)
+    own = {name: free_name(name) for name in spare} | declared
+    names = ({"delta": DELTA} if run else {}) | names | own
+    names |= {alias: names[meant.name] for alias, meant in aliases(names).items() if run}
+    left, right = (_side(side, names) for side in sides)
+    statement, variables = node(signs[0], left, right), declared | variables
+    hypotheses = [Hypothesis(f"where{number}", condition) for number, condition in enumerate(conditions, 1)]
+    if not run:
+        notes += _loose_ends(statement, own)
+    else:
+        if "environment" not in symbols_in(statement):
+            raise InputError("the statement says nothing of the policy; write E[regret], E[pulls] or Pr[regret > …]")
+        if run.policy not in walk(left):  # What is measured goes on the left.
+            statement = node(_REVERSED[signs[0]], right, left)
+        hypotheses += best_place(text, statement, is_searched=not names_arms(settings))
+        tokens = (token for side in sides for token in tokens_of(side, names))
+        notes += [READ_AS_PSEUDO_REGRET] * any((t.kind, t.text) == ("random", UNSPECIFIC) for t in tokens)
+    if settings.get("policy", "").startswith("__main__:"):
         notes.append("To replay this elsewhere, save the class in a file and name it as policy=FILE.py:NAME.")
     return Claim(
         text,
         "typed",
-        node(signs[0], value, right),
+        statement,
         variants={"corrected": Variant(Provenance.TYPED)},
-        hypotheses=list(_best_place(text, [value, right], is_searched=not names_arms(settings))),
+        hypotheses=hypotheses,
         settings=list(variables.values()),
-        notes=notes,
+        cases=[] if run else [check()],
+        notes=list(dict.fromkeys(notes)),
         is_typed=True,
+        where=where,
     )

@@ -15,7 +15,7 @@ from bandit_bounds.claims.claim import Claim
 from bandit_bounds.claims.paper import Paper
 from bandit_bounds.claims.source import Access, Source, Text
 from bandit_bounds.core.errors import InputError, unknown
-from bandit_bounds.reading.statements import is_statement, typed_claim
+from bandit_bounds.reading.statements import is_statement, read_claim
 from bandit_bounds.running.claim_files import claims_in_file
 
 PROFILES = ("ci", "nightly")
@@ -60,7 +60,7 @@ class Catalogue:
 
     def new_case(self, claim: Claim, settings: Mapping[str, str], **details: Any) -> Case:
         """A case that is not in the catalogue. `details` are Case's fields."""
-        return Case(settings, claim=claim.id, file=self._file_of.get(claim.id), **details)
+        return Case(settings, claim=claim.id, file=self._file_of.get(claim.id), where=claim.where, **details)
 
     def source_of(self, claim: Claim) -> str:
         return f"{self.paper_of(claim).name}, {claim.citation}"
@@ -113,11 +113,16 @@ def catalogue(extra: ClaimFiles = (), patterns: Sequence[Selector] = ()) -> Cata
 
 
 def find_claim(
-    claim: str | Claim, extra: ClaimFiles = (), settings: Mapping[str, str] | None = None
+    claim: str | Claim,
+    extra: ClaimFiles = (),
+    settings: Mapping[str, str] | None = None,
+    where: str | Iterable[str] = (),
 ) -> tuple[Catalogue, Claim]:
     """Given `settings`, a typed statement may stand for the id."""
     if settings is not None and isinstance(claim, str) and is_statement(claim):
-        claim = typed_claim(claim, settings)
+        claim = read_claim(claim, where, settings)
         return Catalogue((), (), [claim]), claim
+    if where:
+        raise InputError("--where goes with a typed statement; a claim of the catalogue has its own hypotheses")
     known = catalogue(extra, [claim] if isinstance(claim, Claim) else [])
     return known, known.claim(claim.id if isinstance(claim, Claim) else claim)

@@ -25,6 +25,7 @@ def replay_command(case: Case, seed: int, runs: int | None = None, command: str 
         case.claim,
         *(f"{name}={text}" for name, text in case.settings.items()),
     ]
+    words += [word for clause in case.where for word in ("--where", clause)]
     if case.variant:
         words += ["--variant", case.variant]
     if case.method:

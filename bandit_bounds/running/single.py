@@ -1,5 +1,6 @@
 """`check` and `simulate`: one instance of the user's choosing."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
@@ -14,7 +15,7 @@ from bandit_bounds.core.verdict import CurvePoint, Estimate, Evidence
 from bandit_bounds.evidence.methods import method_of, methods_of
 from bandit_bounds.evidence.sampling import Sample, affordable_runs
 from bandit_bounds.formula.instance import Instance
-from bandit_bounds.reading.statements import play_of
+from bandit_bounds.reading.plays import play_of
 from bandit_bounds.running.catalogue import ClaimFiles, find_claim
 from bandit_bounds.running.cores import threads
 from bandit_bounds.running.execute import execute
@@ -52,6 +53,7 @@ def check(
     claim_id: str | Claim,
     /,
     *words: str,
+    where: str | Iterable[str] = (),
     variant: str | None = None,
     bound: str | None = None,
     method: str | None = None,
@@ -73,7 +75,7 @@ def check(
     """
     _refuse_runs_with_exact(runs, exact or method == "exact")
     settings = gather_settings(words, values)
-    known, claim = find_claim(claim_id, claims, settings)
+    known, claim = find_claim(claim_id, claims, settings, where)
     if exact and method not in (None, "exact"):
         raise InputError("--method and --exact exclude each other")
     if exact:

@@ -24,7 +24,8 @@ from bandit_bounds.core.verdict import Estimate
 from bandit_bounds.formula.domain import Domain, typed_decimal
 from bandit_bounds.formula.expression import Var
 from bandit_bounds.formula.instance import Instance
-from bandit_bounds.reading.statements import is_number, is_statement, play_of
+from bandit_bounds.reading.plays import is_number, play_of
+from bandit_bounds.reading.statements import is_statement
 from bandit_bounds.running.catalogue import ClaimFiles, find_claim
 from bandit_bounds.running.single import DEFAULT_SEED, Simulation, check, simulate
 
@@ -113,6 +114,7 @@ def sweep(
     subject: str | Claim | type,
     /,
     *words: str,
+    where: str | Sequence[str] = (),
     variant: str | Sequence[str] | None = None,
     bound: str | None = None,
     method: str | None = None,
@@ -133,11 +135,15 @@ def sweep(
     given = _given(words, values)
     variants: list[str | None] = [variant] if isinstance(variant, str) else [*dict.fromkeys(variant or ())] or [None]
     is_policy = isinstance(subject, str) and not is_statement(subject) and (subject in ALGORITHMS or ":" in subject)
-    if is_policy and (variant or bound or method):
+    if is_policy and (variant or bound or method or where):
         raise InputError(f"{subject} is a policy, which has no variant, bound or method; give a claim or a statement")
 
     def variables(settings: Mapping[str, str]) -> Mapping[str, Var]:
-        return play_of(str(subject), settings)[1] if is_policy else find_claim(subject, claims, settings)[1].variables
+        return (
+            play_of(str(subject), settings)[1]
+            if is_policy
+            else find_claim(subject, claims, settings, where)[1].variables
+        )
 
     known = variables({name: _choices(texts, None)[0] for name, texts in given.items()})
     choices = {name: _choices(texts, known.get(name)) for name, texts in given.items()}
@@ -149,7 +155,7 @@ def sweep(
         if is_policy:
             Instance(variables(settings).values(), settings)
         else:
-            catalogue, claim = find_claim(subject, claims, settings)
+            catalogue, claim = find_claim(subject, claims, settings, where)
             prepare(claim, catalogue.new_case(claim, settings, variant=form, formula=bound), seed)
 
     options: dict[str, Any] = {"runs": runs, "exact": exact, "asymptotic": asymptotic, "seed": seed, "jobs": jobs}
@@ -160,7 +166,9 @@ def sweep(
             record = (
                 simulate(str(subject), *typed, **options)
                 if is_policy
-                else check(subject, *typed, variant=form, bound=bound, method=method, claims=claims, **options)
+                else check(
+                    subject, *typed, where=where, variant=form, bound=bound, method=method, claims=claims, **options
+                )
             )
             rows.append(_figures(record))
         except InputError as error:  # One point that is too large, or undefined, must not cost the others.

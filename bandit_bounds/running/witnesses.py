@@ -20,7 +20,8 @@ from bandit_bounds.core.shell import command_line
 from bandit_bounds.core.verdict import Verdict
 from bandit_bounds.evidence.methods import method_of
 from bandit_bounds.evidence.sampling import MAX_RUNS
-from bandit_bounds.reading.statements import is_statement, runs_a_file
+from bandit_bounds.reading.plays import runs_a_file
+from bandit_bounds.reading.statements import is_statement
 from bandit_bounds.running.catalogue import Catalogue, ClaimFiles, find_claim
 from bandit_bounds.running.cores import threads
 from bandit_bounds.running.execute import execute
@@ -35,6 +36,7 @@ _FIELDS: Mapping[str, Any] = {
     "variant": str | None,
     "formula": str | None,
     "method": str | None,
+    "where": list | None,
     "settings": dict,
     "files": dict,
     "runs": int | None,
@@ -113,7 +115,7 @@ def read_witness(path: Path, claim_named: Callable[[str], Claim]) -> SavedWitnes
     require_format(path, witness, FORMAT)
     for name, kind in _FIELDS.items():
         value = witness.get(name)
-        texts = value.values() if isinstance(value, dict) else ()
+        texts = value.values() if isinstance(value, dict) else value if isinstance(value, list) else ()
         if not isinstance(value, kind) or not all(isinstance(text, str) for text in texts):
             raise InputError(f"{path} is damaged: {name!r} is missing or has the wrong type")
     try:
@@ -147,7 +149,8 @@ def replay(
 ) -> Result:
     """Run a witness afresh. Nothing in the file is trusted but the instance that it describes."""
     witness = _with_policy(read_witness(Path(path), lambda name: find_claim(name, claims)[1]), policy)
-    known, _ = find_claim(witness.document["claim"], claims, witness.document["settings"])
+    document = witness.document
+    known, _ = find_claim(document["claim"], claims, document["settings"], document.get("where") or ())
     case = witness.case(known)
     case = replace(case, asymptotic=asymptotic or case.asymptotic)
     with threads(jobs) as mapper:

@@ -17,7 +17,7 @@ from bandit_bounds.core.settings import split_settings
 from bandit_bounds.core.shell import command_line
 from bandit_bounds.formula.expression import Expression, Var
 from bandit_bounds.formula.instance import Instance
-from bandit_bounds.reading.statements import play_of
+from bandit_bounds.reading.plays import play_of
 from bandit_bounds.verifying.standards import standard_of
 from bandit_bounds.verifying.standards.base import Standard
 from bandit_bounds.verifying.targets import Target

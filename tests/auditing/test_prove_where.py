@@ -3,7 +3,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from bandit_bounds import InputError
-from bandit_bounds.reading.where import pose
+from bandit_bounds.reading.statements import read_claim
 
 
 @pytest.mark.parametrize(
@@ -32,12 +32,12 @@ from bandit_bounds.reading.where import pose
     ],
 )
 def test_a_region_is_read_as_papers_write_it(where, region):
-    assert "; ".join(pose("1 <= 2", where).region.lines) == region
+    assert "; ".join(read_claim("1 <= 2", where).region.lines) == region
 
 
 def test_a_sum_asks_for_whole_ends():
-    assert "T integer" in pose("sum(1/t, t, 1, T) <= T", "T >= 1").notes[0]
-    assert not pose("sum(1/t, t, 1, T) <= T", "T >= 1, T integer").notes
+    assert "T integer" in read_claim("sum(1/t, t, 1, T) <= T", "T >= 1").notes[0]
+    assert not read_claim("sum(1/t, t, 1, T) <= T", "T >= 1, T integer").notes
 
 
 PIECES = [*"xye()[]{},;<>=-01∞$", " in ", " and ", " integer", r"\le ", "N", "...", "inf", "log", "_", "!="]
@@ -47,8 +47,8 @@ PIECES = [*"xye()[]{},;<>=-01∞$", " in ", " and ", " integer", r"\le ", "N", "
 @given(st.lists(st.sampled_from(PIECES), max_size=9).map("".join))
 def test_any_text_gives_a_region_or_a_message(where):
     try:
-        posed = pose("1 <= 2", where)
+        claim = read_claim("1 <= 2", where)
     except InputError as refusal:
         assert str(refusal)  # noqa: PT017
     else:
-        assert len(posed.region.lines) >= len(posed.region.domains)
+        assert len(claim.region.lines) >= len(claim.region.domains)

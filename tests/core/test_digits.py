@@ -37,6 +37,7 @@ def test_calls_from_several_threads_leave_the_callers_precision_alone():
         lambda: check("tsallis.lemma15", jobs=1).verdict == "holds",
         lambda: prove("log(1 + x) <= x", "x in [-1/2, 10]").verdict == "holds",
     ]
+    assert all(call() for call in calls)  # CPython 3.11 can fail to parse while threads import.
     before, interval = (mpmath.mp.dps, ctx.prec), sys.getswitchinterval()
     sys.setswitchinterval(1e-4)
     try:

@@ -52,7 +52,7 @@ def test_a_witness_carries_its_formula_and_its_file(cli, name, content, line):
 
 def test_check_saves_a_witness_on_request(cli):
     assert cli("check bayes-ts.bound K=3 T=2 --variant printed --exact --witness w.json").status == 1
-    assert json.loads(Path("w.json").read_text()) == FORMAT_1 | {"format": 3, "asymptotic": False}
+    assert json.loads(Path("w.json").read_text()) == FORMAT_1 | {"format": 3, "asymptotic": False, "where": []}
 
 
 @pytest.mark.parametrize(

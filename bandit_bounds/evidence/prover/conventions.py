@@ -14,12 +14,12 @@ from bandit_bounds.evidence.prover.power_sums import enclosing
 from bandit_bounds.evidence.prover.ranges import NoEnclosureError, Range, enclose
 from bandit_bounds.evidence.prover.terms import HIGHEST_ROOT
 from bandit_bounds.formula.expression import RELATIONS, Expression, as_expression, node, rewrite, symbols_in, walk
+from bandit_bounds.formula.operators import OPERATORS
 
 INFINITY = as_expression(math.inf)
 MOST_TERMS = 500
 FIRST_TERMS = 30
 """Of a long sum at a point: these are added up, and the rest is enclosed."""
-_PLAIN = ("+", "-", "*", "/", "^", "neg", "abs", "min", "max", "sqrt", "log", "exp", "Phi", "ceil", "floor")
 
 
 class SplitError(NotShownError):
@@ -89,7 +89,7 @@ class Reading:
                 if end - start > MOST_TERMS:
                     return self._long_sum(tree, int(start), int(end))
                 return self._written_out(tree, int(start), int(end))
-            case operator, operands if operator in _PLAIN:
+            case operator, operands if operator in OPERATORS:
                 return self._combined(operator, [self(operand) for operand in operands])
         raise NotShownError
 

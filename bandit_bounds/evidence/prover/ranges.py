@@ -13,10 +13,12 @@ from flint import arb, fmpq
 from bandit_bounds.core.digits import working_bits
 from bandit_bounds.evidence.prover.formulas import ONE, ZERO
 from bandit_bounds.formula.expression import PI, Expression, node, walk
+from bandit_bounds.formula.operators import OPERATORS
 
 BITS = 192
 LARGEST_EXPONENT = 20_000
 FARTHEST_TAIL = 150
+_WITH_CONVENTIONS = {"kl", "quotient"}
 KINKS = ("abs", "min", "max")
 
 
@@ -146,6 +148,15 @@ _OPERATIONS: Mapping[str, Callable[..., Range]] = {
 }
 
 
+def _in_balls(operator: str, operands: list[Range]) -> Range:
+    """For a function of which nothing else is known here."""
+    with working_bits(BITS):
+        ball = OPERATORS[operator].compute(
+            *(arb(x.low).union(x.high) if x.low < x.high else arb(x.low) for x in operands)
+        )
+    return _rising(lambda _: ball, Range(0, 0))
+
+
 def enclose(tree: Expression, box: Mapping[str, Range], known: dict[int, Range]) -> Range:
     """`known` holds what has been enclosed on this box already, by node: derivatives share most of their nodes."""
     if id(tree) not in known:
@@ -156,6 +167,8 @@ def enclose(tree: Expression, box: Mapping[str, Range], known: dict[int, Range])
                 enclosure = box[name]
             case operator, operands if operator in _OPERATIONS:
                 enclosure = _OPERATIONS[operator](*[enclose(operand, box, known) for operand in operands])
+            case operator, operands if operator in OPERATORS.keys() - _WITH_CONVENTIONS:
+                enclosure = _in_balls(operator, [enclose(operand, box, known) for operand in operands])
             case _:
                 raise NoEnclosureError
         known[id(tree)] = enclosure
@@ -215,6 +228,8 @@ def _differentiate(tree: Expression, name: str, known: dict[int, Expression]) ->
             return tree
         case "abs":
             return node("branch", x, dx, -dx)
+    if tree.operator not in ("min", "max"):
+        return node("unknown slope")
     for other, slope in zip(tree.operands[1:], slopes[1:], strict=True):
         dx = node("branch", x - other if tree.operator == "max" else other - x, dx, slope)
         x = node(tree.operator, x, other)
@@ -226,4 +241,6 @@ def has_kink(tree: Expression) -> bool:
 
 
 def can_enclose(tree: Expression) -> bool:
-    return all(part.operator in (*_OPERATIONS, "number", "symbol") for part in walk(tree))
+    return all(
+        part.operator in {*_OPERATIONS, *OPERATORS, "number", "symbol"} - _WITH_CONVENTIONS for part in walk(tree)
+    )

@@ -1,0 +1,147 @@
+"""E and Pr, which bind the random parts of a formula. They know nothing of the process that those come from."""
+
+from collections.abc import Callable, Hashable, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Any, Protocol
+
+import numpy as np
+
+from bandit_bounds.core.errors import InputError
+from bandit_bounds.core.sampler import Floats, Law, Sampler
+from bandit_bounds.formula.arithmetic import entry
+from bandit_bounds.formula.evaluation import Integrand
+from bandit_bounds.formula.expression import RELATIONS, Expression, as_expression, children, substitute
+from bandit_bounds.formula.linear import Span, linear, span
+from bandit_bounds.formula.quantity import Computed, Quantity, Sampled, quantity_of
+
+
+class Observable(Protocol):
+    """One number that each run of a process gives, such as a play's regret."""
+
+    @property
+    def runs(self) -> Hashable:
+        """Equal for observables whose samplers draw the very same runs."""
+
+    @property
+    def limits(self) -> Span:
+        """What it is certain to stay within."""
+
+    def sampler(self) -> Sampler: ...
+    def law(self) -> Law: ...
+
+
+class Random(Quantity):
+    """A leaf whose value is an Observable. `mean` takes the same arguments, and is quicker than the general one."""
+
+    def __init__(self, text: str, latex: str, observe: Callable[..., Observable], mean: Quantity | None = None) -> None:
+        super().__init__(text, latex, tuned=True, exact=observe)
+        self.mean = mean
+
+
+def is_random(tree: Expression) -> bool:
+    return isinstance(quantity_of(tree), Random)
+
+
+def random_parts(tree: Expression) -> list[Expression]:
+    """Those that no E or Pr binds."""
+    if is_random(tree) or tree.operator == "integrand":
+        return [tree] * is_random(tree)
+    return list(dict.fromkeys(part for child in children(tree) for part in random_parts(child)))
+
+
+def _limits(integrand: Integrand) -> Span:
+    parts = {entry(name): observable.limits for name, observable in integrand.observables.items()}
+    return span(integrand.scope, integrand.body, parts)
+
+
+@dataclass(frozen=True)
+class _Draws:
+    """The value of a formula on each run."""
+
+    integrand: Integrand
+    samplers: Sequence[Sampler]
+
+    def __call__(self, *runs: int) -> Floats:
+        finals = [sampler.draw(*runs)[:, -1].max(axis=1) for sampler in self.samplers]
+        return np.where(np.isnan(finals).any(axis=0), np.nan, _defined(self.integrand, finals))
+
+
+def _defined(integrand: Integrand, values: Sequence[Floats]) -> Floats:
+    """A comparison with an undefined side would only be false, so the sides are looked at first."""
+    body = integrand.body
+    if body.operator in (*RELATIONS, "and", "or"):
+        for side in body.operands:
+            _defined(replace(integrand, body=side), values)
+    result = integrand(*values) + 0 * values[0]
+    if (np.isnan(result) & ~np.isnan(values).any(axis=0)).any():
+        raise InputError("a formula inside E[…] or Pr[…] is undefined on this instance")
+    return result
+
+
+def _nearness(side: _Draws, is_above: bool, threshold: float, chance: float, key: int, n_runs: int) -> float:
+    """The quantile that the statement is about, over the threshold. It is taken two standard errors in."""
+    tail = chance if is_above else 1 - chance
+    order = np.clip(1 - tail - 2 * np.sqrt(abs(tail * (1 - tail)) / n_runs), 0, 1)
+    return float(np.quantile(side(key, 0, n_runs), order, method="lower")) / threshold
+
+
+def simulated(integrand: Integrand) -> Sampled:
+    """Monte Carlo of the policy, until the confidence interval decides."""
+    body, observables = integrand.body, integrand.observables.values()
+    if len({observable.runs for observable in observables}) > 1:
+        raise InputError("the random parts of one E[…] or Pr[…] must be measured on the same runs, and these are not")
+    samplers, limits = [observable.sampler() for observable in observables], _limits(integrand)
+    if body.operator == "entry":
+        return Sampled(samplers[0], limits=limits)
+    nearness = None
+    if body.operator in "<≤>≥" and not body.right.unbound and (threshold := float(integrand.scope(body.right))) > 0:
+        nearness = partial(
+            _nearness, _Draws(replace(integrand, body=body.left), samplers), body.operator in ">≥", threshold
+        )
+    low, high = (0.0, 1.0) if body.operator in (*RELATIONS, "and", "or") else limits
+    seconds = sum(sampler.seconds_per_run for sampler in samplers)
+    sampler = replace(
+        samplers[0], draw=_Draws(integrand, samplers), low=low, high=high, checkpoints=(), seconds_per_run=seconds
+    )
+    return Sampled(sampler, limits=limits, nearness=nearness)
+
+
+def exact(integrand: Integrand) -> Computed:
+    """The sum over every path."""
+    first, *others = integrand.observables.values()
+    if others:
+        raise InputError("--exact takes one random part in each E[…] or Pr[…]; use --runs")
+    law, limits = first.law(), _limits(integrand)
+    if not np.isfinite(values := _defined(integrand, [law.values])).all():
+        raise InputError("a formula inside E[…] is infinite on some runs")
+    # The mass that was lost may lie anywhere in the range.
+    return Computed(float(law.masses @ values), law.error * max(1, *map(abs, limits)), limits=limits)
+
+
+MEAN = Quantity("E[#1]", r"\mathbb{E}\left[#1\right]", simulation=simulated, exact=exact)
+CHANCE = Quantity("Pr[#1]", r"\Pr\left[#1\right]", simulation=simulated, exact=exact)
+
+
+def _bound(body: Expression) -> Expression:
+    parts = random_parts(body)
+    names = tuple(f"#{number}" for number, _ in enumerate(parts))
+    return Expression("integrand", (substitute(body, dict(zip(parts, map(entry, names), strict=True))), names, *parts))
+
+
+def E(body: Any) -> Expression:
+    """The expectation. It goes through sums and constant factors, so E[regret/T] is E[regret]/T."""
+
+    def mean(part: Expression) -> Expression:
+        if not random_parts(part):
+            return part
+        own = getattr(quantity_of(part), "mean", None)
+        return own(*part.operands[1:]) if own else MEAN(_bound(part))
+
+    return linear(as_expression(body), is_random, mean)
+
+
+def Pr(event: Expression) -> Expression:
+    if event.operator not in (*RELATIONS, "and", "or") or not random_parts(event):
+        raise InputError("Pr[…] takes an event about something random, as in Pr[regret > 10]")
+    return CHANCE(_bound(event))

@@ -1,0 +1,125 @@
+"""The play that `policy=` names, and the names that it brings into a statement."""
+
+import inspect
+import re
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from typing import Any
+
+from bandit_bounds.bandits.algorithms import algorithm
+from bandit_bounds.bandits.general.formulas import OF_ARM, OF_ROUND, read_setting
+from bandit_bounds.bandits.process import Play, policy
+from bandit_bounds.bandits.settings import ANY_ENVIRONMENT, GAPS, K
+from bandit_bounds.bandits.tunings import INDEX, Typed, formula
+from bandit_bounds.claims.claim import Hypothesis
+from bandit_bounds.core.errors import InputError
+from bandit_bounds.core.python_files import load_class
+from bandit_bounds.formula.arms import BEST_MEAN, GAP_OF
+from bandit_bounds.formula.domain import Domain, integer, real
+from bandit_bounds.formula.expression import GIVEN, Expression, Var, as_expression, symbols_in, walk
+from bandit_bounds.formula.instance import Instance, variables_in
+from bandit_bounds.formula.quantity import Quantity, apply, quantity, quantity_of
+from bandit_bounds.formula.tokens import name_of
+
+POLICY = Var("policy", str, "a policy's name, or your own class as file.py:Name")
+ARM = Var("arm", integer(1), "the arm whose pulls are counted, from 1")
+DELTA = Var("delta", real(0, 1, exclusive=True), "a probability")
+
+
+def runs_a_file(settings: Mapping[str, str]) -> bool:
+    return ":" in settings.get("policy", "")
+
+
+def _number_or_text(text: str) -> Any:
+    """What a constructor would be given in Python: 2 is whole, and 2.0 is not."""
+    with suppress(InputError):
+        return (Domain(whole=True) if re.fullmatch(r"[-+]?\d+", text) else real())(text)
+    return text
+
+
+def _own_class(name: str, given: frozenset[str]) -> tuple[Expression, list[Var]]:
+    """Its constructor gets the settings that it has arguments for."""
+    build, known = load_class(name), variables_in([], ANY_ENVIRONMENT.needs)
+    try:
+        signature = inspect.signature(build)
+    except ValueError:  # A compiled class need not have one.
+        return policy(build, name), []
+    arguments = [a for a in list(signature.parameters.values())[2:] if a.kind not in (a.VAR_POSITIONAL, a.VAR_KEYWORD)]
+    wanted = [a.name for a in arguments if a.name in given or a.name in ("T", "K") or a.default is a.empty]
+    taken = {key: known.get(key, Var(key, _number_or_text, f"an argument of {name}")) for key in wanted}
+    taken |= {"delta": DELTA} if "delta" in taken else {}
+    try:
+        signature.bind(2, None, **taken)
+    except TypeError as error:
+        raise InputError(f"{name} must be callable as Name(n_arms, rng), but: {error}") from None
+    return policy(build, name.rpartition(":")[2], **taken), list(taken.values())
+
+
+def free_name(name: str) -> Var:
+    return DELTA if name == "delta" else Var(name, real(), "a number that a formula uses")
+
+
+def play_of(name: str, settings: Mapping[str, str]) -> tuple[Play, dict[str, Var]]:
+    """The policy of this name, and the settings that it and its environment take."""
+    if ":" in name:
+        player, own = _own_class(name, frozenset(settings))
+        return Play(player, ANY_ENVIRONMENT), variables_in([], [*ANY_ENVIRONMENT.needs, ANY_ENVIRONMENT, *own])
+    named = algorithm(name)
+    variables = named.variables
+    typed = [setting for setting in named.settings if setting.domain is formula and setting.name in settings]
+    spare = [other for other in settings if other not in variables and name_of(other) == other]
+    numbers = [other for other in settings if other in variables and is_number(variables[other])]
+    for setting in typed:
+        free = (*OF_ROUND, *(OF_ARM if setting is INDEX else ()), "T", "K")
+        tree = read_setting(setting.name, settings[setting.name], tuple(dict.fromkeys((*free, *numbers, *spare))))
+        variables |= {other: free_name(other) for other in spare if other in symbols_in(tree) - set(free)}
+    return Play(named.tuned(), named.against), variables
+
+
+def is_number(variable: Var) -> bool:
+    return variable.domain is _number_or_text or (
+        isinstance(variable.domain, Domain) and variable.domain.entries is None
+    )
+
+
+@quantity("μ*", r"\mu^*")
+def _best_mean(environment: Any) -> float:
+    if not hasattr(environment.underlying, "rewards"):
+        raise InputError("the statement speaks of the arms' means, so it needs rewards=, losses= or gaps=")
+    return max(environment.underlying.rewards)
+
+
+def _value_of(setting: Var) -> Expression:
+    """A policy's formula, where the bound speaks of it."""
+
+    def value(instance: Instance) -> float:
+        typed = Typed(instance, {}, None)
+        return typed[setting] and typed.constant(setting)
+
+    return Quantity(setting.name, exact=value)(GIVEN)
+
+
+def names_of(run: Play, variables: Mapping[str, Var], is_about_an_arm: bool) -> dict[str, Expression]:
+    names: dict[str, Expression] = {name: v for name, v in variables.items() if is_number(v) or name == "gaps"}
+    names |= {name: _value_of(v) for name, v in variables.items() if v.domain is formula and v is not INDEX}
+    names |= {BEST_MEAN: _best_mean(variables["environment"])} if "gaps" in names else {}
+    names |= {"regret": run.regret, "realised_regret": run.realised_regret, "pulls": run.pulls(ARM)}
+    return names | ({"arm": ARM} if is_about_an_arm else {})
+
+
+def best_place(text: str, statement: Expression, is_searched: bool) -> Iterator[Hypothesis]:
+    """Papers number their arms from the best, and a formula that singles one out relies on that."""
+    parts = list(walk(statement))
+    arms = {part.operands[2] for part in parts if quantity_of(part) is GAP_OF}
+    ends = [part.operands[2:4] for part in parts if part.operator == "series" and part.operands[1] in arms]
+    numbered = {arm.operands[0] for arm in arms if arm.operator == "number"}
+    implied = {
+        "μ_1": re.search(r"(mu|μ)_?\{?[1₁]", text),
+        "a sum from 2": any(first == as_expression(2) for first, _ in ends),
+        # On arms that the user lists, Δ_2 is simply the second one's gap.
+        "the numbering": is_searched and numbered and 1 not in numbered,
+    }
+    if reason := next((reason for reason, does in implied.items() if does), None):
+        yield Hypothesis("first-is-best", apply(lambda gaps: gaps[0] == 0, GAPS), f"arm 1 is best, as {reason} implies")
+    elif any(last == K - 1 for _, last in ends):
+        yield Hypothesis("last-is-best", apply(lambda gaps: gaps[-1] == 0, GAPS), "arm K is best, as the sum implies")
