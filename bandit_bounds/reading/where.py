@@ -38,8 +38,8 @@ def read_where(
             raise InputError(f"the range {line} is empty")
     # A play needs a value for each name, so there "c = 2" is the same as the setting c=2.
     variables = {
-        name: Var(name, domain, default=float(domain.low) if known and domain.low == domain.high else None)
-        for name, domain in region.domains.items()
+        name: Var(name, domain, str(line), float(domain.low) if known and domain.low == domain.high else None)
+        for (name, domain), line in zip(region.domains.items(), region.lines, strict=False)
     }
     return (
         variables,
