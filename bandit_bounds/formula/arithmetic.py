@@ -137,6 +137,22 @@ def Phi(x: Any) -> Any:
     return math.erfc(-x / math.sqrt(2)) / 2
 
 
+def binom(n: Any, k: Any) -> Any:
+    """n choose k, for n > −1. It is 0 at a whole k below 0 or above a whole n."""
+    match _library(n, k):
+        case "bandit_bounds":
+            return node("binom", n, k)
+        case "flint":
+            n, k = map(type(widest(n, k)), (n, k))
+            whole = n.unique_fmpz() if n.is_exact() else None, k.unique_fmpz() if k.is_exact() else None
+            if None not in whole and 0 <= n < 10**5 and k >= 0:  # Exact, so that an equality can be seen.
+                return _like(n, math.comb(*map(int, whole)))
+            return (n + 1).gamma() * (k + 1).rgamma() * (n - k + 1).rgamma() if n > -1 else n * math.nan
+        case "mpmath":
+            return importlib.import_module("mpmath").binomial(n, k) if n > -1 else n * math.nan
+    return np.where(n > -1, importlib.import_module("scipy.special").binom(n, k), np.nan)[()]
+
+
 def _extreme(name: str, values: tuple[Any, ...]) -> Any:
     match _library(*values):
         case "bandit_bounds":

@@ -8,6 +8,7 @@ from flint import arb
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
+from bandit_bounds import prove
 from bandit_bounds.core.errors import InputError
 from bandit_bounds.formula.evaluation import evaluate
 from bandit_bounds.formula.expression import as_expression, node, symbol
@@ -223,3 +224,17 @@ def test_subscripted_names():
     assert (to_text(tree), to_latex(tree)) == ("x_1 η_t Δ_i w_{t,i}", r"x_{1} \eta_{t} \Delta_{i} w_{t,i}")
     with pytest.raises(InputError, match="cannot change with the sum's index"):
         parse(r"\sum_{t=1}^3 \eta_t", names)
+
+
+@pytest.mark.parametrize("number", [float, np.atleast_1d, mpmath.mpf, arb])
+@pytest.mark.parametrize(("n", "k", "value"), [(10, 3, 120), (4, 5, 0), (4, -1, 0), (0.5, 2, -1 / 8)])
+def test_binom_in_each_arithmetic(number, n, k, value):
+    found = evaluate(parse(r"\binom{n}{k}", ["n", "k"]), {"n": number(n), "k": number(k)})
+    assert float(np.ravel(found)[0]) == pytest.approx(value, rel=1e-14)
+
+
+def test_a_function_of_the_table_is_read_written_and_refuted():
+    tree = parse("binom(n, 2)", ["n"])
+    assert (to_text(tree), to_latex(tree)) == ("binom(n, 2)", r"\binom{n}{2}")
+    assert prove(r"\binom{n}{2} \le 3 n", "n in N").verdict == "violated"
+    assert prove(r"\binom{n}{2} \le n^2", "n in {1, ..., 20}").verdict == "holds"
