@@ -101,13 +101,6 @@ class Comparison:
     """The steps of the proof that it did not check."""
 
 
-def exact_comparison(value: float, bound: float, *, error: float = 0.0, **details: Any) -> Comparison:
-    """Compare a computed value, known to within `error`, with its bound. `details` are Comparison's fields."""
-    sizes = [abs(float(side)) for side in (value, bound) if math.isfinite(side)]
-    details.setdefault("tolerance", ROUNDING * max(sizes, default=0.0))
-    return Comparison(Estimate.exactly(value, error), float(bound), Evidence.EXACT, **details)
-
-
 def judge(comparison: Comparison, relation: Relation) -> Verdict:
     measured, bound, tolerance = comparison.measured, comparison.bound, comparison.tolerance
     if any(map(math.isnan, (measured.value, measured.low, measured.high, bound, *(comparison.excess or ())))):

@@ -23,7 +23,7 @@ from bandit_bounds.core.verdict import (
 from bandit_bounds.formula.evaluation import Scope
 from bandit_bounds.formula.expression import Expression, symbols_in, unwrapped, walk
 from bandit_bounds.formula.linear import ANYTHING, Span, span
-from bandit_bounds.formula.quantity import Computed, Finding, quantity_of
+from bandit_bounds.formula.quantity import Computed, Remarks, quantity_of
 
 DIGITS = 50
 """Each side of a closed form is computed to this many digits, and sides that agree in all of them count as equal."""
@@ -36,7 +36,7 @@ class Side:
     value: Any
     low: Any
     high: Any
-    findings: Sequence[Finding]
+    remarks: Sequence[Remarks]
     """What its quantities said of their values."""
     limits: Span = ANYTHING
     """What it cannot pass in any case."""
@@ -45,12 +45,12 @@ class Side:
 def measure(scope: Scope, tree: Expression) -> Side:
     """A side is taken to be monotone in each of its quantities, over the width of that quantity's error."""
     value = scope(tree)
-    if not any(isinstance(result, Finding) for result in scope.results.values()):
+    if not any(isinstance(result, Remarks) for result in scope.results.values()):
         return Side(value, value, value, [])
     variables = scope.values.variables
     behind = (variables.get(part.operands[0], part) for part in walk(tree) if part.operator == "symbol")
     own = {part for root in (tree, *behind) for part in walk(root, defaults=True)}
-    found = {part: result for part, result in scope.results.items() if part in own and isinstance(result, Finding)}
+    found = {part: result for part, result in scope.results.items() if part in own and isinstance(result, Remarks)}
     wide = {
         part: result.ends
         for part, result in found.items()
@@ -63,7 +63,7 @@ def measure(scope: Scope, tree: Expression) -> Side:
         scope.results |= dict(zip(wide, corner, strict=True))
         values.append(scope(tree))
     scope.results = kept
-    limited = {part: finding.limits for part, finding in found.items() if finding.limits != ANYTHING}
+    limited = {part: said.limits for part, said in found.items() if said.limits != ANYTHING}
     limits = span(scope, tree, limited) if any(part in limited for part in walk(tree)) else ANYTHING
     return Side(value, min(values), max(values), list(found.values()), limits)
 
@@ -89,7 +89,7 @@ def _point(trial: Trial, way: str) -> dict[str, Any]:
 
 
 def described(
-    trial: Trial, left: Sequence[Finding], right: Sequence[Finding], way: str, limits: Span = ANYTHING
+    trial: Trial, left: Sequence[Remarks], right: Sequence[Remarks], way: str, limits: Span = ANYTHING
 ) -> dict[str, Any]:
     """The fields of a Comparison that follow from what the quantities said. `limits` are the left side's."""
     is_upper_bound = trial.claim.relation is not Relation.AT_LEAST
@@ -100,21 +100,17 @@ def described(
         "trivial_bound": (min if is_upper_bound else max)(filter(math.isfinite, ends), default=None),
         "is_strict": trial.statement.operator in "<>",
         "upper_estimate": True in _errs_safely(trial, left, right),
-        "bound_varies": any(finding.one_sided for finding in right),
-        "where": _point(trial, way)
-        | {name: value for finding in (*left, *right) for name, value in finding.where.items()},
-        "notes": tuple(dict.fromkeys(note for finding in (*left, *right) for note in finding.notes)),
+        "bound_varies": any(said.one_sided for said in right),
+        "where": _point(trial, way) | {name: value for said in (*left, *right) for name, value in said.where.items()},
+        "notes": tuple(dict.fromkeys(note for said in (*left, *right) for note in said.notes)),
     }
 
 
-def _errs_safely(trial: Trial, left: Iterable[Finding], right: Iterable[Finding]) -> list[bool]:
+def _errs_safely(trial: Trial, left: Iterable[Remarks], right: Iterable[Remarks]) -> list[bool]:
     """For each one-sided estimate, whether it makes the statement harder to meet."""
     harder = ("lower", "upper") if trial.claim.relation is Relation.AT_LEAST else ("upper", "lower")
     return [
-        f.one_sided == side
-        for findings, side in zip((left, right), harder, strict=True)
-        for f in findings
-        if f.one_sided
+        f.one_sided == side for remarks, side in zip((left, right), harder, strict=True) for f in remarks if f.one_sided
     ]
 
 
@@ -124,7 +120,7 @@ def as_sampled(comparison: Comparison, relation: Relation) -> Comparison:
     return comparison if is_violated else replace(comparison, evidence=Evidence.SAMPLED)
 
 
-def graded(trial: Trial, comparison: Comparison, left: Iterable[Finding], right: Iterable[Finding]) -> Comparison:
+def graded(trial: Trial, comparison: Comparison, left: Iterable[Remarks], right: Iterable[Remarks]) -> Comparison:
     """An estimate that flatters the statement, such as the largest value on a grid, is a search."""
     is_flattered = False in _errs_safely(trial, left, right)
     return as_sampled(comparison, trial.claim.relation) if is_flattered else comparison
@@ -160,29 +156,29 @@ def with_bounds(
 
 
 def _compared(trial: Trial, left: Side, right: Side, unit: Any, way: str) -> Comparison:
-    computed = [finding for finding in (*left.findings, *right.findings) if isinstance(finding, Computed)]
+    computed = [said for said in (*left.remarks, *right.remarks) if isinstance(said, Computed)]
     size = max((abs(side.value) for side in (left, right) if abs(side.value) < math.inf), default=0)
     excess = left.low - right.high, left.high - right.low
     # Below the range of doubles the tolerance would round to 0, and two equal sides could differ.
     excess = (0, 0) if max(map(abs, excess)) <= unit * size < sys.float_info.min else excess
     # A quantity's curve is the left side's only if it is all of that side.
     is_whole_side = quantity_of(unwrapped(trial.statement.left)) and not any(
-        f.curve for f in right.findings if isinstance(f, Computed)
+        f.curve for f in right.remarks if isinstance(f, Computed)
     )
-    curved = [finding for finding in computed if finding.curve and is_whole_side]
-    details = described(trial, left.findings, right.findings, way, left.limits)
+    curved = [said for said in computed if said.curve and is_whole_side]
+    details = described(trial, left.remarks, right.remarks, way, left.limits)
     comparison = Comparison(
         Estimate(float(left.value), 0.0, float(left.low), float(left.high)),
         float(right.value),
         Evidence.EXACT,
-        tolerance=min(float(unit * size), sys.float_info.max / 2) + sum(finding.tolerance for finding in computed),
+        tolerance=min(float(unit * size), sys.float_info.max / 2) + sum(said.tolerance for said in computed),
         excess=(_keeping_sign(excess[0]), _keeping_sign(excess[1])),
         curve=next((with_bounds(trial, f.curve, f.fixed, way) for f in curved), ()),
         **details,
     )
-    if any(finding.error for finding in computed) and not any(finding.within for finding in computed):
+    if any(said.error for said in computed) and not any(said.within for said in computed):
         comparison = allowing_for(float(excess[1] - excess[0]) / 2, comparison, trial.claim.relation)
-    return graded(trial, comparison, left.findings, right.findings)
+    return graded(trial, comparison, left.remarks, right.remarks)
 
 
 def _in_many_digits(trial: Trial) -> Comparison:

@@ -15,7 +15,7 @@ from bandit_bounds.evidence.sampling import Sample, compare_mean
 from bandit_bounds.formula.evaluation import Scope
 from bandit_bounds.formula.expression import Expression, Var, children, rewrite, substitute, unwrapped, walk
 from bandit_bounds.formula.linear import linear, span
-from bandit_bounds.formula.quantity import Finding, Sampled, quantity_of
+from bandit_bounds.formula.quantity import Remarks, Sampled, quantity_of
 
 WAY = "simulation"
 
@@ -113,9 +113,9 @@ def sampled_left_side(trial: Trial) -> Sampled | None:
 
 
 def _both_sampled(
-    trial: Trial, scope: Scope, left: Expression, right: Expression, findings: list[Finding]
+    trial: Trial, scope: Scope, left: Expression, right: Expression, remarks: list[Remarks]
 ) -> Comparison:
-    details = described(trial, findings, [], WAY) | {"trivial_bound": None, "bound_varies": True}
+    details = described(trial, remarks, [], WAY) | {"trivial_bound": None, "bound_varies": True}
     paired = compare_mean(trial, _sample_of(trial, scope, left - right), 0.0, is_difference=True, **details)
     difference, runs = paired.measured, paired.runs or 0
     if _means_in(scope, left):
@@ -142,7 +142,7 @@ def simulate(trial: Trial) -> Comparison:
     left, relation = list(means.values()), trial.claim.relation
     right, limits = measure(scope, right_side), span(scope, left_side, {part: m.limits for part, m in means.items()})
     bound, margin = float(right.value), float(scope(trial.changed(trial.claim.margin)))
-    details = described(trial, left, right.findings, WAY, limits)
+    details = described(trial, left, right.remarks, WAY, limits)
     comparison = compare_mean(trial, _sample_of(trial, scope, left_side), bound, margin=margin, **details)
     error = abs(comparison.measured.value) * max(mean.relative_error for mean in left)
     if (error or right.low < right.high) and math.isfinite(bound):
@@ -153,7 +153,7 @@ def simulate(trial: Trial) -> Comparison:
         comparison = allowing_for(error, replace(comparison, excess=excess), relation)
     curve = comparison.curve if unwrapped(left_side) in means else ()
     comparison = replace(comparison, curve=with_bounds(trial, curve, left[0].fixed, WAY))
-    return graded(trial, comparison, left, right.findings)
+    return graded(trial, comparison, left, right.remarks)
 
 
 def cheaper_way(trial: Trial) -> str:

@@ -11,7 +11,7 @@ from bandit_bounds.formula.expression import Expression, as_expression
 
 
 @dataclass(frozen=True, kw_only=True)
-class Finding:
+class Remarks:
     """What a quantity may say about its value."""
 
     one_sided: Literal["upper", "lower"] | None = None
@@ -25,7 +25,7 @@ class Finding:
 
 
 @dataclass(frozen=True)
-class Computed(Finding):
+class Computed(Remarks):
     """A value that was computed. A quantity may also return a bare number, good to a relative 1e-12."""
 
     value: Any
@@ -44,7 +44,7 @@ class Computed(Finding):
 
 
 @dataclass(frozen=True)
-class Sampled(Finding):
+class Sampled(Remarks):
     """A value that is the mean of the sampler's runs."""
 
     sampler: Sampler

@@ -2,7 +2,9 @@ import math
 
 import pytest
 
-from bandit_bounds.core.verdict import Comparison, Estimate, Evidence, Relation, exact_comparison, judge
+from bandit_bounds import check
+from bandit_bounds.authoring import Computed, Paper, quantity
+from bandit_bounds.core.verdict import Comparison, Estimate, Evidence, Relation, judge
 
 INF, NAN = math.inf, math.nan
 
@@ -43,8 +45,14 @@ def test_the_first_verdict_that_fits_is_given(relation, low, high, bound, detail
     assert judge(comparison, Relation(relation)) == verdict
 
 
-def test_an_exact_comparison_forgives_rounding_and_nothing_more():
-    assert judge(exact_comparison(0.1 + 0.2, 0.3), Relation.AT_MOST) == "holds"
-    assert judge(exact_comparison(0.3 + 1e-11, 0.3), Relation.AT_MOST) == "violated"
-    assert judge(exact_comparison(2e-30, 1e-30), Relation.AT_MOST) == "violated"
-    assert judge(exact_comparison(0.3, 0.31, error=0.02), Relation.AT_MOST) == "inconclusive"
+@pytest.mark.parametrize(
+    ("value", "bound", "verdict"),
+    [
+        (0.1 + 0.2, 0.3, "holds"),
+        (0.3 + 1e-11, 0.3, "violated"),
+        (2e-30, 1e-30, "violated"),
+        (Computed(0.3, 0.02), 0.31, "inconclusive"),
+    ],
+)
+def test_an_exact_comparison_forgives_rounding_and_nothing_more(value, bound, verdict):
+    assert check(Paper("notes", "Notes").claim("a", "", quantity("m")(lambda: value)() <= bound)).verdict == verdict

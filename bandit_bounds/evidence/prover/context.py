@@ -11,7 +11,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 
 from bandit_bounds.evidence.prover.algebra import Algebra
-from bandit_bounds.evidence.prover.conventions import Reading
+from bandit_bounds.evidence.prover.conventions import Conventions
 from bandit_bounds.evidence.prover.formulas import (
     ALLOWED,
     NotShownError,
@@ -151,8 +151,8 @@ class Context:
     def with_variable(self, name: str, domain: Domain) -> Context:
         return self.workspace.region({**self.domains, name: domain}, self.conditions)
 
-    def reading(self) -> Reading:
-        return Reading(lambda tree: self.signs(self.term(tree)))
+    def reading(self) -> Conventions:
+        return Conventions(lambda tree: self.signs(self.term(tree)))
 
     def refutes(self, *facts: Fact, level: int = 0) -> bool:
         self.workspace.spend(0)

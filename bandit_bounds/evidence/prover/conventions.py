@@ -55,7 +55,7 @@ def _without_kinks(tree: Expression, box: Mapping[str, Range]) -> Expression:
     return rewrite(tree, taken)
 
 
-class Reading:
+class Conventions:
     """`signs` knows where the formula is read, on a region or a `box`. It raises for what may be undefined there."""
 
     def __init__(self, signs: Callable[[Expression], Signs], box: Mapping[str, Range] | None = None) -> None:

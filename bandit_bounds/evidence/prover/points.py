@@ -9,7 +9,7 @@ from fractions import Fraction
 from flint import fmpq
 
 from bandit_bounds.evidence.prover.algebra import Algebra
-from bandit_bounds.evidence.prover.conventions import INFINITY, Reading
+from bandit_bounds.evidence.prover.conventions import INFINITY, Conventions
 from bandit_bounds.evidence.prover.formulas import ALLOWED, NotShownError, Signs, fraction, minus
 from bandit_bounds.evidence.prover.ranges import NoEnclosureError, Range, UndefinedError, enclose
 from bandit_bounds.evidence.prover.terms import Atoms
@@ -44,8 +44,8 @@ def is_zero_on(tree: Expression, box: Box) -> bool:
         return False
 
 
-def _reading(box: Box) -> Reading:
-    return Reading(lambda tree: signs_on(tree, box), box)
+def _reading(box: Box) -> Conventions:
+    return Conventions(lambda tree: signs_on(tree, box), box)
 
 
 def truth_on(condition: Expression, box: Box) -> bool | None:
