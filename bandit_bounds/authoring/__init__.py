@@ -20,7 +20,7 @@ from bandit_bounds.claims.family import Family
 from bandit_bounds.claims.ledger import Ledger, LemmaConstant, Step, branches, summand, terms
 from bandit_bounds.claims.source import Access, Consequence, Erratum, Flaw, Text
 from bandit_bounds.core.digits import working_digits
-from bandit_bounds.core.errors import InputError, MissingParameterError
+from bandit_bounds.core.errors import InputError, MissingParameterError, NumericalError
 from bandit_bounds.core.sampler import Floats, Integers, Sampler, checkpoints_to
 from bandit_bounds.core.verdict import ROUNDING, CurvePoint, Estimate
 from bandit_bounds.evidence.prover.hints import Lemma, Telescope
@@ -88,6 +88,7 @@ __all__ = [
     "LemmaConstant",
     "MissingParameterError",
     "Notation",
+    "NumericalError",
     "Paper",
     "Play",
     "Pr",

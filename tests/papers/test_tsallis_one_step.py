@@ -8,8 +8,8 @@ from bandit_bounds import InputError, bound, check
 from bandit_bounds.auditing.blame import sharpest
 from bandit_bounds.bandits.tsallis import rates
 from bandit_bounds.bandits.tsallis.policy import TsallisInf
-from bandit_bounds.bandits.tsallis.potential import potential
 from bandit_bounds.papers.tsallis.lemma11 import ONE_HALF, SEVEN_EIGHTHS
+from bandit_bounds.papers.tsallis.potential import potential
 
 CASE = "tsallis.lemma11.case"
 

@@ -32,9 +32,9 @@ from bandit_bounds.bandits.enumeration import NEGLIGIBLE
 from bandit_bounds.bandits.environments import Arms, Environment, Oblivious
 from bandit_bounds.bandits.settings import environment_of
 from bandit_bounds.bandits.tsallis.policy import TsallisInf
-from bandit_bounds.bandits.tsallis.potential import maximiser, potential
 from bandit_bounds.bandits.tsallis.rates import ScaledRate
 from bandit_bounds.bandits.tsallis.reference import TsallisPlayer, weights
+from bandit_bounds.papers.tsallis.potential import maximiser, potential
 from bandit_bounds.papers.tsallis.rising_rates import HALF_BY_DEFAULT, THEOREM_RATES
 from bandit_bounds.papers.tsallis.sources import paper
 

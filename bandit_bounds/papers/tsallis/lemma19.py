@@ -26,9 +26,9 @@ from bandit_bounds.authoring import (
     reals,
     sum_over,
 )
-from bandit_bounds.bandits.tsallis.potential import potential_gap
 from bandit_bounds.papers.tsallis import states
 from bandit_bounds.papers.tsallis.lemma11 import HALF_AND_SYMMETRIC
+from bandit_bounds.papers.tsallis.potential import potential_gap
 from bandit_bounds.papers.tsallis.sources import paper
 from bandit_bounds.papers.tsallis.states import K, State, eta, w
 

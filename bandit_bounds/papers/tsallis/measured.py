@@ -38,10 +38,10 @@ from bandit_bounds.authoring import (
 )
 from bandit_bounds.bandits.algorithms import ALPHA as alpha
 from bandit_bounds.bandits.environments import Arms, Switching
-from bandit_bounds.bandits.tsallis.charges import charged
 from bandit_bounds.bandits.tsallis.policy import TsallisInf
 from bandit_bounds.bandits.tsallis.rates import IW_RATE, RV_RATE, GapTunedRate, Rate
 from bandit_bounds.papers.tsallis import display26, display30, lemma11, lemma12, theorem1, theorem1_proof, theorem4
+from bandit_bounds.papers.tsallis.charges import charged
 from bandit_bounds.papers.tsallis.display6 import probabilities_by_round, stability, sums_over_paths
 from bandit_bounds.papers.tsallis.ledgers import cost_of_rising_rates, inverse_rate_steps
 from bandit_bounds.papers.tsallis.policies import faults_of_policy

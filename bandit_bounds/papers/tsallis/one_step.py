@@ -8,9 +8,9 @@ import numpy as np
 
 from bandit_bounds.authoring import Computed, Family, Floats, InputError, Instance, between, quantity
 from bandit_bounds.bandits.tsallis.policy import TsallisInf
-from bandit_bounds.bandits.tsallis.potential import potential_gap
 from bandit_bounds.bandits.tsallis.rates import IW_RATE, RV_RATE
 from bandit_bounds.papers.tsallis import states
+from bandit_bounds.papers.tsallis.potential import potential_gap
 from bandit_bounds.papers.tsallis.states import State
 
 LARGE_STEP = 100.0

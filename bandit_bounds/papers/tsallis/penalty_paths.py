@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from bandit_bounds.authoring import MissingParameterError
-from bandit_bounds.bandits.tsallis.potential import maximiser, potential, regulariser
+from bandit_bounds.papers.tsallis.potential import maximiser, potential, regulariser
 
 Array = NDArray[Any]
 

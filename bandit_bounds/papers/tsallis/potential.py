@@ -13,8 +13,7 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from bandit_bounds.core.errors import NumericalError
-from bandit_bounds.formula import arithmetic
+from bandit_bounds.authoring import NumericalError, exp, expm1, log, log1p
 
 MAX_NEWTON_STEPS = 200
 Batch: TypeAlias = Any
@@ -26,10 +25,7 @@ def _entrywise(function: Any, x: Batch) -> Batch:
     return np.frompyfunc(function, 1, 1)(x) if x.dtype == object else function(x)
 
 
-_exp, _expm1, _log, _log1p = (
-    functools.partial(_entrywise, function)
-    for function in (arithmetic.exp, arithmetic.expm1, arithmetic.log, arithmetic.log1p)
-)
+_exp, _expm1, _log, _log1p = (functools.partial(_entrywise, function) for function in (exp, expm1, log, log1p))
 
 
 def _aligned(vectors: list[Batch], scalars: list[Batch]) -> list[Batch]:

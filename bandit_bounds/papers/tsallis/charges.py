@@ -6,13 +6,12 @@ from functools import partial
 
 import numpy as np
 
+from bandit_bounds.authoring import Floats, InputError, Sampler
 from bandit_bounds.bandits.environments import Environment
 from bandit_bounds.bandits.general.rules import WeightsRule
 from bandit_bounds.bandits.general.simulation import STRETCH, has_kernel, simulate_runs
 from bandit_bounds.bandits.measures import PSEUDO_REGRET
 from bandit_bounds.bandits.tsallis.policy import TsallisInf
-from bandit_bounds.core.errors import InputError
-from bandit_bounds.core.sampler import Floats, Sampler
 
 Charge = Callable[[Floats, Floats], Floats]
 """From rounds as [round, 1, 1] and probabilities as [round, arm, run], to each run's total."""
