@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from bandit_bounds.core.errors import InputError
     from bandit_bounds.core.verdict import Estimate, Evidence, Verdict
     from bandit_bounds.report.figures import figure
-    from bandit_bounds.report.paragraph import to_latex
+    from bandit_bounds.report.layout import to_latex
     from bandit_bounds.running.errata import errata
     from bandit_bounds.running.history import diff
     from bandit_bounds.running.lookup import bound, list_claims, show
@@ -40,7 +40,7 @@ _MODULES = {
     "claims.result": ("Result", "to_json"),
     "core.verdict": ("Estimate", "Evidence", "Verdict"),
     "report.figures": ("figure",),
-    "report.paragraph": ("to_latex",),
+    "report.layout": ("to_latex",),
     "running.errata": ("errata",),
     "running.history": ("diff",),
     "running.lookup": ("bound", "list_claims", "show"),
@@ -52,9 +52,9 @@ _MODULES = {
 
 
 def _in_a_notebook(record: Shown) -> str:
-    from bandit_bounds.report.notebook import record_html
+    from bandit_bounds.report.layout import to_html
 
-    return record_html(record)
+    return to_html(record)
 
 
 Shown._repr_html_ = _in_a_notebook

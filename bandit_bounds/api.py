@@ -6,6 +6,8 @@ from typing import TYPE_CHECKING, Any
 
 from bandit_bounds.core.errors import InputError
 from bandit_bounds.report.publish import page_in, publish
+from bandit_bounds.report.terminal import plain_text
+from bandit_bounds.report.verification import verification_blocks
 from bandit_bounds.running.batch import Progress, run_cases
 from bandit_bounds.running.catalogue import ClaimFiles, Selector, catalogue
 from bandit_bounds.running.record import Run
@@ -18,13 +20,12 @@ def assert_conforms(
     target: str | Callable[..., Any] | None, policy: str, /, *words: str, **options: Any
 ) -> "Verification":
     """`verify` as one line of a test. It fails with the findings, and also if the budget was too short to tell."""
-    from bandit_bounds.report.verification import verification_text
     from bandit_bounds.verifying.verify import verify
 
     __tracebackhide__ = True
     record = verify(target, policy, *words, **options)
     if record.status != "conforms":
-        raise AssertionError(verification_text(record))
+        raise AssertionError(plain_text(verification_blocks(record)))
     return record
 
 

@@ -33,12 +33,13 @@ class ClaimCase:
         return f"<{self._case.role} {self._case.id}>"
 
     def assert_expected_verdict(self) -> None:
-        from bandit_bounds.report.wording import failure
+        from bandit_bounds.report.results import failure
+        from bandit_bounds.report.terminal import plain_text
         from bandit_bounds.running.tasks import Task
 
         self.result = Task(self._case, self._seed).carry_out()
         if not self.result.as_expected:
-            pytest.fail(failure(self.result), pytrace=False)
+            pytest.fail(plain_text(failure(self.result)), pytrace=False)
 
 
 _CASE = "bandit_bounds_case"

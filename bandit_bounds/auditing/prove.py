@@ -51,7 +51,6 @@ class Proof(Shown):
     """A point of the region at which a side is certainly undefined."""
     sharpest: Estimate | None = None
     """Brackets the best constant. `value` is the proved end, and an end that was not established is infinite."""
-    variables: Sequence[str] = field(default=(), repr=False)
     replay: str = ""
 
 
@@ -109,7 +108,7 @@ def _record(claim: Claim, region: Region, decision: "Decision") -> Proof:
     from bandit_bounds.evidence.prover.points import exactly
 
     notes, reading = list(claim.notes), Text(claim.statement)
-    record = Proof(Verdict.INCONCLUSIVE, None, reading, region.lines, decision.boxes, variables=list(region.domains))
+    record = Proof(Verdict.INCONCLUSIVE, None, reading, region.lines, decision.boxes)
     if (point := decision.undefined_at) is not None:
         place = ", ".join(f"{name} = {exactly(x)}" for name, x in point.items())
         notes.append(f"A side is undefined{f' at {place}' if place else ''}.")
@@ -147,7 +146,7 @@ def _sharpest(claim: Claim, name: str) -> Proof:
         others,
         found.decision if found.decision.counterexample is None else Decision(),
     )
-    record = replace(record, variables=list(region.domains), undecided=(), narrowed=False)
+    record = replace(record, undecided=(), narrowed=False)
     if (refuted := found.refuted) is None:
         return replace(record, left_to_prove=None)
     ends = [_outward(refuted.value, -refuted.direction), refuted.direction * math.inf]

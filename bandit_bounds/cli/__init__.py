@@ -7,7 +7,7 @@ import traceback
 from collections.abc import Sequence
 from contextlib import suppress
 
-from bandit_bounds.cli.output import OutputError, Status, abandon, guarded_stdout
+from bandit_bounds.cli.output import ExitStatus, OutputError, abandon, guarded_stdout
 from bandit_bounds.core.errors import InputError, NumericalError
 from bandit_bounds.core.overwriting import one_command
 
@@ -26,17 +26,19 @@ def main(arguments: Sequence[str] | None = None) -> int:
     except OutputError as error:
         # A reader such as `head` has what it wanted, and needs no message.
         is_unread = isinstance(error.__cause__, BrokenPipeError)
-        return Status.CLOSED_PIPE if is_unread else _fail(str(error), Status.BAD_INPUT)
+        return ExitStatus.CLOSED_PIPE if is_unread else _fail(str(error), ExitStatus.BAD_INPUT)
     except InputError as error:
-        status = _fail(str(error), Status.BAD_INPUT)
+        status = _fail(str(error), ExitStatus.BAD_INPUT)
     except NumericalError as error:
-        status = _fail(str(error), Status.UNDECIDED)
+        status = _fail(str(error), ExitStatus.UNDECIDED)
     except MemoryError:
-        status = _fail("there is not enough memory for this input", Status.BAD_INPUT)
+        status = _fail("there is not enough memory for this input", ExitStatus.BAD_INPUT)
     except KeyboardInterrupt:
-        status = _fail("interrupted", Status.INTERRUPTED)
+        status = _fail("interrupted", ExitStatus.INTERRUPTED)
     except Exception:
-        status = _fail(f"an unexpected error left this undecided\n{traceback.format_exc().rstrip()}", Status.UNDECIDED)
+        status = _fail(
+            f"an unexpected error left this undecided\n{traceback.format_exc().rstrip()}", ExitStatus.UNDECIDED
+        )
     if arguments is None:
         _leave_soon(status)
     return status
@@ -50,7 +52,7 @@ def _leave_soon(status: int) -> None:
         timer.start()
 
 
-def _fail(message: str, status: Status) -> int:
+def _fail(message: str, status: ExitStatus) -> int:
     try:
         print(f"bandit-bounds: {message}", file=sys.stderr)
     except OSError:

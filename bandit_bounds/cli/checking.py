@@ -7,7 +7,7 @@ import click
 
 import bandit_bounds
 from bandit_bounds.cli.conventions import (
-    Status,
+    ExitStatus,
     asymptotic_option,
     bound_option,
     claim_argument,
@@ -94,7 +94,7 @@ def check(
     latex: bool,
     as_json: bool,
     **options: Any,
-) -> Status:
+) -> ExitStatus:
     """Test a claim, or a statement that you type, on one instance. Sampling stops as soon as the verdict is clear.
 
     \b
@@ -129,7 +129,7 @@ def check(
 @click.option("--csv", metavar="FILE", callback=read_destination, help="Save the whole table; - prints it instead.")
 @claims_option
 @json_option
-def sweep(subject: str, settings: tuple[str, ...], csv: str | None, as_json: bool, **options: Any) -> Status:
+def sweep(subject: str, settings: tuple[str, ...], csv: str | None, as_json: bool, **options: Any) -> ExitStatus:
     """Check a claim, or simulate a policy, at each combination of settings.
 
     Part the values of a number by commas. Give any other setting once for each of its values.
@@ -151,7 +151,7 @@ def sweep(subject: str, settings: tuple[str, ...], csv: str | None, as_json: boo
             if csv:
                 table.to_csv(csv)
     statuses = {status_of(row.get("verdict", "holds" if row["evidence"] else "error")) for row in table.rows}
-    return Status.NOT_AS_EXPECTED if Status.NOT_AS_EXPECTED in statuses else max(statuses)
+    return ExitStatus.NOT_AS_EXPECTED if ExitStatus.NOT_AS_EXPECTED in statuses else max(statuses)
 
 
 @click.command()
@@ -161,7 +161,7 @@ def sweep(subject: str, settings: tuple[str, ...], csv: str | None, as_json: boo
 @jobs_option
 @claims_option
 @json_option
-def replay(witness: str, settings: tuple[str, ...], as_json: bool, **options: Any) -> Status:
+def replay(witness: str, settings: tuple[str, ...], as_json: bool, **options: Any) -> ExitStatus:
     """Reach a witness's verdict again, from its file alone. One about your own class needs it named again."""
     if (named := split_settings(settings)).keys() - {"policy"}:
         raise click.UsageError("a witness holds its own settings; only policy= may be given")
@@ -178,22 +178,23 @@ def replay(witness: str, settings: tuple[str, ...], as_json: bool, **options: An
 @seed_option
 @jobs_option
 @json_option
-def errata(out: str | None, as_json: bool, **options: Any) -> Status:
+def errata(out: str | None, as_json: bool, **options: Any) -> ExitStatus:
     """Set each printed form beside its correction, and replay the witnesses.
 
     \b
     bandit-bounds errata --out reports/errata.md
     """
-    from bandit_bounds.report.errata import errata_markdown
+    from bandit_bounds.report.errata import errata_blocks
+    from bandit_bounds.report.markdown import markdown
 
     with showing_progress("replaying witnesses"):
         record = bandit_bounds.errata(**options)
     if out:
-        write_atomically(destination(out), errata_markdown(record))
+        write_atomically(destination(out), markdown(errata_blocks(record)))
     if as_json:
         present(record, as_json)
     elif not out:
-        print(errata_markdown(record), end="")
+        print(markdown(errata_blocks(record)), end="")
     return status_of_cases(witness for entry in record.errata for witness in entry.witnesses)
 
 

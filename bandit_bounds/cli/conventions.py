@@ -7,31 +7,31 @@ from typing import Any
 
 import click
 
-from bandit_bounds.cli.output import Status as Status
+from bandit_bounds.cli.output import ExitStatus as ExitStatus
 from bandit_bounds.core.errors import InputError
 from bandit_bounds.core.files import destination, require_writable, user_path
 from bandit_bounds.core.overwriting import reserve_output
 from bandit_bounds.formula.domain import integer
 
 
-def status_of(outcome: str) -> Status:
+def status_of(outcome: str) -> ExitStatus:
     if outcome in ("holds", "supported", "scanned", "conforms"):
-        return Status.AS_EXPECTED
-    return Status.NOT_AS_EXPECTED if outcome in ("violated", "refuted", "deviates") else Status.UNDECIDED
+        return ExitStatus.AS_EXPECTED
+    return ExitStatus.NOT_AS_EXPECTED if outcome in ("violated", "refuted", "deviates") else ExitStatus.UNDECIDED
 
 
-def status_of_cases(results: Iterable[Any]) -> Status:
+def status_of_cases(results: Iterable[Any]) -> ExitStatus:
     """A case that broke down, as for lack of memory, has found nothing against its claim."""
     unexpected = {result.verdict for result in results if not result.as_expected}
     if unexpected - {"error"}:
-        return Status.NOT_AS_EXPECTED
-    return Status.UNDECIDED if unexpected else Status.AS_EXPECTED
+        return ExitStatus.NOT_AS_EXPECTED
+    return ExitStatus.UNDECIDED if unexpected else ExitStatus.AS_EXPECTED
 
 
 def present(record: Any, as_json: bool, latex: bool = False) -> None:
     # Imported here so that --help and --json do not wait for what they do not use.
     if latex:
-        from bandit_bounds.report.paragraph import to_latex
+        from bandit_bounds.report.layout import to_latex
 
         print(to_latex(record), end="")
     elif as_json:
@@ -39,9 +39,10 @@ def present(record: Any, as_json: bool, latex: bool = False) -> None:
 
         print(json.dumps(to_json(record), indent=2, ensure_ascii=False, allow_nan=False))
     else:
-        from bandit_bounds.report.terminal import print_record
+        from bandit_bounds.report.layout import blocks_of
+        from bandit_bounds.report.terminal import print_blocks
 
-        print_record(record)
+        print_blocks(blocks_of(record))
     sys.stdout.flush()  # A file that is saved next may be /dev/stdout.
 
 

@@ -9,7 +9,7 @@ from enum import IntEnum
 from typing import Any, TextIO, cast
 
 
-class Status(IntEnum):
+class ExitStatus(IntEnum):
     AS_EXPECTED = 0
     NOT_AS_EXPECTED = 1
     BAD_INPUT = 2

@@ -6,7 +6,7 @@ from typing import Any
 import click
 
 from bandit_bounds.cli import catalogue, checking, reviewing, running, verifying
-from bandit_bounds.cli.output import Status
+from bandit_bounds.cli.output import ExitStatus
 from bandit_bounds.core.errors import InputError
 
 
@@ -36,10 +36,10 @@ for _command in (
 
 def carry_out(arguments: Sequence[str] | None) -> int:
     try:
-        return int(program.main(arguments, "bandit-bounds", standalone_mode=False) or Status.AS_EXPECTED)
+        return int(program.main(arguments, "bandit-bounds", standalone_mode=False) or ExitStatus.AS_EXPECTED)
     except click.exceptions.NoArgsIsHelpError as error:
         error.show()
-        return Status.BAD_INPUT
+        return ExitStatus.BAD_INPUT
     except click.UsageError as error:
         raise InputError(error.format_message()) from None
     except click.Abort:

@@ -4,8 +4,9 @@ from typing import Any
 
 import click
 
+import bandit_bounds
 from bandit_bounds.cli.conventions import (
-    Status,
+    ExitStatus,
     asymptotic_option,
     bound_option,
     claim_argument,
@@ -45,7 +46,7 @@ from bandit_bounds.cli.progress import showing_progress
 @json_option
 def audit(
     claim_id: str, settings: tuple[str, ...], figure: str | None, latex: bool, as_json: bool, **options: Any
-) -> Status:
+) -> ExitStatus:
     """Learn whether a bound is refuted, supported by the proof, or neither.
 
     `supported` is a proof that the paper's steps add up to no more. Where they were only tried at points, the
@@ -56,8 +57,6 @@ def audit(
     bandit-bounds audit tsallis.thm1.adversarial --bound "2 sqrt(KT) + 12 K log T + 16"
     bandit-bounds audit "E[regret] <= 2 sqrt(T)" policy=moss against=gaussian
     """
-    import bandit_bounds.report.audit  # Teaches `present` this record.
-
     refuse_both(as_json, latex)
     with showing_progress("auditing"):
         record = bandit_bounds.audit(claim_id, *settings, **options)
@@ -81,15 +80,13 @@ class _TakesAnInequality(click.Command):
 @click.option("--sharpest", metavar="NAME", help="Bracket the best value of this constant.")
 @latex_option
 @json_option
-def prove(inequality: str, where: tuple[str, ...], sharpest: str | None, latex: bool, as_json: bool) -> Status:
+def prove(inequality: str, where: tuple[str, ...], sharpest: str | None, latex: bool, as_json: bool) -> ExitStatus:
     """Prove a scalar inequality, or find a counterexample.
 
     \b
     bandit-bounds prove "log(1 + x) >= x/(1 + x)" --where "x > -1"
     bandit-bounds prove "kl(p, q) >= c (p - q)^2" --where "p, q in [0, 1]" --sharpest c
     """
-    import bandit_bounds.report.proof
-
     refuse_both(as_json, latex)
     with showing_progress("proving"):
         record = bandit_bounds.prove(inequality, where, sharpest=sharpest)

@@ -5,8 +5,9 @@ from typing import Any
 
 import click
 
+import bandit_bounds
 from bandit_bounds.cli.conventions import (
-    Status,
+    ExitStatus,
     claims_option,
     jobs_option,
     json_option,
@@ -30,7 +31,7 @@ from bandit_bounds.cli.progress import showing_progress
 @click.option("--scheduler", metavar="ADDRESS", help="Run on this dask.distributed cluster.")
 @claims_option
 @json_option
-def run(patterns: tuple[str, ...], as_json: bool, **options: Any) -> Status:
+def run(patterns: tuple[str, ...], as_json: bool, **options: Any) -> ExitStatus:
     """Run the cases of every claim, or of those that match ids or globs.
 
     \b
@@ -38,7 +39,6 @@ def run(patterns: tuple[str, ...], as_json: bool, **options: Any) -> Status:
     bandit-bounds run "tsallis.thm3*" --seed 7
     bandit-bounds run --profile nightly --budget 30m
     """
-    import bandit_bounds.report.run_terminal  # Teaches `present` this record.
     from bandit_bounds.report.publish import page_in
 
     with showing_progress("running") as show:
@@ -48,25 +48,23 @@ def run(patterns: tuple[str, ...], as_json: bool, **options: Any) -> Status:
     present(record, as_json)
     if not as_json:
         print(f"The report is {page_in(Path(options['out']))}")
-    return status_of_cases(record.results) if record.results else Status.UNDECIDED
+    return status_of_cases(record.results) if record.results else ExitStatus.UNDECIDED
 
 
 @click.command()
 @click.argument("old")
 @click.argument("new")
 @json_option
-def diff(old: str, new: str, as_json: bool) -> Status:
+def diff(old: str, new: str, as_json: bool) -> ExitStatus:
     """Show what changed between two runs, each a stored file or a folder of reports.
 
     Exits with 1 if a verdict has become unexpected, and with 3 if the runs share no case.
     """
-    import bandit_bounds.report.run_terminal  # Teaches `present` this record.
-
     difference = bandit_bounds.diff(old, new)
     present(difference, as_json)
     if any(change.is_alarm for change in difference.changes):
-        return Status.NOT_AS_EXPECTED
-    return Status.AS_EXPECTED if difference.compared else Status.UNDECIDED
+        return ExitStatus.NOT_AS_EXPECTED
+    return ExitStatus.AS_EXPECTED if difference.compared else ExitStatus.UNDECIDED
 
 
 COMMANDS = (run, diff)

@@ -4,8 +4,9 @@ from typing import Any
 
 import click
 
+import bandit_bounds
 from bandit_bounds.cli.conventions import (
-    Status,
+    ExitStatus,
     jobs_option,
     json_option,
     present,
@@ -29,7 +30,7 @@ from bandit_bounds.cli.progress import showing_progress
 @seed_option
 @jobs_option
 @json_option
-def verify(words: tuple[str, ...], policy: str, as_json: bool, **options: Any) -> Status:
+def verify(words: tuple[str, ...], policy: str, as_json: bool, **options: Any) -> ExitStatus:
     """Hold an implementation to a paper's algorithm and its bound.
 
     TARGET is file.py:Name, module:Name or an adapter. Name(n_arms, rng) builds an object with select(),
@@ -40,8 +41,6 @@ def verify(words: tuple[str, ...], policy: str, as_json: bool, **options: Any) -
     bandit-bounds verify river:Exp3 --as exp3 gamma=0.5
     bandit-bounds verify --log played.csv --as thompson beta=0.5,0.5 batch=100
     """
-    import bandit_bounds.report.verification  # Teaches `present` this record.
-
     has_target = words and (options["log"] is None or "=" not in words[0])
     target, settings = (words[0], words[1:]) if has_target else (None, words)
     with showing_progress("verifying"):

@@ -1,27 +1,36 @@
-"""Puts an audit and a proof into words."""
+"""Lays out an audit."""
 
-import textwrap
+from __future__ import annotations
+
 from collections.abc import Iterator
 from fractions import Fraction
+from typing import TYPE_CHECKING
 
-from bandit_bounds.auditing.audit import Audit, AuditStatus, Table
-from bandit_bounds.auditing.blame import Blame, Trying
 from bandit_bounds.core.verdict import Evidence, Verdict
+from bandit_bounds.formula.text import Text, joined
 from bandit_bounds.report import wording
-from bandit_bounds.report.terminal import print_facts, print_record, print_table
+from bandit_bounds.report.blocks import Block, Command, Facts, Heading, Paragraph, Span, Table
+from bandit_bounds.report.results import facts
 from bandit_bounds.report.wording import number
 from bandit_bounds.running.witnesses import command_to_replay
 
+if TYPE_CHECKING:
+    from bandit_bounds.auditing.audit import Audit
+    from bandit_bounds.auditing.audit import Table as Ledger
+    from bandit_bounds.auditing.blame import Blame, Trying
+
 MEANINGS = {
-    AuditStatus.REFUTED: "an instance breaks this bound.",
-    AuditStatus.SUPPORTED: "the proof's steps, if granted, are proved to add up to no more than this bound.",
-    AuditStatus.SCANNED: "the proof's steps give this bound at every point scanned. That is a search, and no proof.",
-    AuditStatus.UNSUPPORTED: "this bound is not shown false, and the proof does not give it.",
+    "refuted": "an instance breaks this bound.",
+    "supported": "the proof's steps, if granted, are proved to add up to no more than this bound.",
+    "scanned": "the proof's steps give this bound at every point scanned. That is a search, and no proof.",
+    "unsupported": "this bound is not shown false, and the proof does not give it.",
+    "proved": "proved by exact algebra and ball arithmetic.",
+    "no ledger": "not shown false; there is no ledger or proof here to give it.",
 }
 
 
-def _say(*sentences: str) -> None:
-    print(textwrap.fill(" ".join(sentences), 112, break_long_words=False, break_on_hyphens=False), end="\n\n")
+def _say(*sentences: str) -> Paragraph:
+    return Paragraph(joined(" ", sentences))
 
 
 def _constant(value: float) -> str:
@@ -29,7 +38,7 @@ def _constant(value: float) -> str:
     return str(fraction) if abs(fraction - value) < 2e-4 else f"about {value:.3g}"
 
 
-def ledger_sentences(table: Table) -> list[str]:
+def _ledger(table: Ledger) -> Iterator[Block]:
     outcome = "covers the bound" if table.covers else "exceeds the bound"
     sentences = [
         f"From above, {table.route} {outcome}: ledger / bound reaches {number(table.largest_ratio, 7)} "
@@ -47,21 +56,16 @@ def ledger_sentences(table: Table) -> list[str]:
         sentences.append(
             f"Points where the bound is undefined, such as {wording.point(table.undefined_at)}, were left out."
         )
-    return sentences
-
-
-def _print_ledger(table: Table) -> None:
-    _say(*ledger_sentences(table), *["--json gives the steps."] * bool(table.proof), f"At {wording.point(table.at)}:")
+    if table.proof:
+        sentences.append(Text(Span("--json", "code"), " gives the steps."))
+    yield _say(*sentences, f"At {wording.point(table.at)}:")
     rows = [
         (row.step, row.claim or "", row.evidence or "", number(row.value, 7), number(row.running_sum, 7))
         for row in table.steps
     ]
-    print_table(
-        ("step", "claim", "its check", "value", "sum"), [*rows, ("the bound", "", "", "", number(table.bound, 7))]
-    )
-    print()
-    for condition in table.conditional_on:
-        _say("Conditional on:", condition)
+    rows.append(("the bound", "", "", "", number(table.bound, 7)))
+    yield Table(("step", "claim", "its check", "value", "sum"), rows)
+    yield from (_say("Conditional on:", condition) for condition in table.conditional_on)
 
 
 def _with(trying: Trying) -> str:
@@ -78,7 +82,7 @@ def _sharpest(blame: Blame) -> Iterator[str]:
         yield f"The {_constant(sharpened.value)} derived here, which is not the authors' claim, {_with(sharpened)}."
 
 
-def blame_sentences(blame: Blame | None) -> list[str]:
+def _blame(blame: Blame | None) -> list[str]:
     if blame is None or blame.needed is None:
         return ["No single step could close the gap, even if it cost nothing."]
     limit = "" if blame.needed_in_the_limit is None else f", and {_constant(blame.needed_in_the_limit)} in the limit"
@@ -89,51 +93,31 @@ def blame_sentences(blame: Blame | None) -> list[str]:
     ]
 
 
-def _is_proved(audit: Audit) -> bool:
-    hardest = audit.hardest
-    return audit.status is AuditStatus.SUPPORTED and hardest is not None and hardest.evidence is Evidence.INTERVAL
-
-
-def meaning(audit: Audit) -> str:
-    if audit.ledger or audit.witness:
-        return MEANINGS[audit.status]
-    if _is_proved(audit):
-        return "proved by exact algebra and ball arithmetic."
-    return "not shown false; there is no ledger or proof here to give it."
-
-
-def search_sentences(audit: Audit) -> list[str]:
-    if not audit.hardest or audit.witness or _is_proved(audit):
-        return []
-    found = f"From below, a search of {audit.searched} found no violation."
-    return [found, *[f"The hardest came to {wording.share(audit.hardest)}."] * (audit.hardest.tightness is not None)]
-
-
-@print_record.register
-def _print_audit(audit: Audit) -> None:
+def audit_blocks(audit: Audit) -> Iterator[Block]:
     whose = "your" if audit.provenance == "typed" else "the"
     origin = "" if whose == "your" else f" ({wording.form(audit.variant, audit.provenance)})"
-    print(f"{audit.claim}, with {whose} bound{origin} read as: {audit.reading}\n")
-    for note in audit.notes:
-        _say("Note:", note)
+    yield Heading(f"{audit.claim}, with {whose} bound{origin} read as: {audit.reading}")
+    yield from (_say("Note:", note) for note in audit.notes)
     hardest = audit.hardest
-    _say(f"{audit.status.upper()}: {meaning(audit)}")
-    if audit.witness and audit.witness_file and hardest:
-        print_facts(
-            f"Witness: {hardest.case}", [line for line in wording.facts(hardest) if line[1] != wording.PROXY_CAVEAT]
-        )
-        print(f"{'saved':>12}  {command_to_replay(audit.witness_file, audit.witness)}\n")
+    is_proved = audit.status == "supported" and hardest is not None and hardest.evidence is Evidence.INTERVAL
+    meaning = MEANINGS[audit.status if audit.ledger or audit.witness else "proved" if is_proved else "no ledger"]
+    yield _say(Span(f"{audit.status.upper()}:", "strong"), meaning)
+    if audit.witness and hardest:
+        yield Heading(Text("Witness: ", Span(hardest.case, "code")))
+        yield Facts([line for line in facts(hardest) if line[1] != wording.PROXY_CAVEAT])
+        if audit.witness_file:
+            yield Facts([("saved", command_to_replay(audit.witness_file, audit.witness))])
     if audit.ledger:
-        _print_ledger(audit.ledger)
-        if audit.status is AuditStatus.UNSUPPORTED:
-            _say(*blame_sentences(audit.blame))
+        yield from _ledger(audit.ledger)
+        if audit.status == "unsupported":
+            yield _say(*_blame(audit.blame))
     for table in audit.other_ledgers if not audit.witness else ():
-        _print_ledger(table)
+        yield from _ledger(table)
     for theorem, constant in audit.constants.items():
-        _say(f"On {constant.constant}, fed back into {theorem} as printed:", *_sharpest(constant))
-    if hardest and (searched := search_sentences(audit)):
-        _say(*searched)
-        print(f"    {hardest.replay}")
+        yield _say(f"On {constant.constant}, fed back into {theorem} as printed:", *_sharpest(constant))
+    if hardest and not audit.witness and not is_proved:
+        closest = [] if hardest.tightness is None else [f"The hardest came to {wording.share(hardest)}."]
+        yield _say(f"From below, a search of {audit.searched} found no violation.", *closest)
+        yield Command(hardest.replay)
         if hardest.verdict is Verdict.INCONCLUSIVE:
-            print()
-            _say("That instance is undecided.", *hardest.notes)
+            yield _say("That instance is undecided.", *hardest.notes)

@@ -1,27 +1,28 @@
-"""The errata page, in Markdown."""
+"""Lays out the errata: each entry, the whole page, and a table for a referee's report."""
 
-import re
 from collections import Counter
+from collections.abc import Iterator
 
 from bandit_bounds.claims.source import Flaw
-from bandit_bounds.report import wording
+from bandit_bounds.formula.text import Text, joined
+from bandit_bounds.report import latex, wording
+from bandit_bounds.report.blocks import Block, Command, Formulas, Heading, Paragraph, Span, Table
 from bandit_bounds.running.errata import Errata, SettledErratum
 
-INTRODUCTION = """\
-# Errata
-
-Each entry says what still stands, what is printed and where, and who first reported it as far as we know.
-A form is called **false** only where we have read the source's own words, and a witness breaks their most charitable
-reading. A witness under any other entry shows what goes wrong if the print is taken to the letter.
-Conventions that a source leaves unsaid are not errata: `bandit-bounds show ID` has them as notes.
-
-`bandit-bounds errata --out reports/errata.md` writes this page, and runs every witness afresh.
-"""
-MISREADINGS = """\
-## Readings that are not errata
-
-Each of these readings can be refuted, but its source does not make it. They serve as controls.
-"""
+WHEN_FALSE = (
+    "A form is called false only where we have read the source's own words, and a witness breaks their most charitable "
+    "reading."
+)
+INTRODUCTION = Text(
+    "Each entry says what still stands, what is printed and where, and who first reported it as far as we know. "
+    f"{WHEN_FALSE} A witness under any other entry shows what goes wrong if the print is taken to the letter. "
+    "Conventions that a source leaves unsaid are not errata: ",
+    Span("bandit-bounds show ID", "code"),
+    " has them as notes. This command writes the page, and runs every witness afresh:",
+)
+LATEX_HEAD = r"""% Needs \usepackage{amsmath,amssymb,longtable}.
+\begin{longtable}{@{}p{0.26\linewidth}p{0.7\linewidth}@{}}
+\hline Statement & Erratum \\ \hline \endhead"""
 
 
 def standing(erratum: SettledErratum) -> str:
@@ -38,10 +39,6 @@ def sections(record: Errata) -> dict[str, list[SettledErratum]]:
     return headed
 
 
-def escaped(text: str) -> str:
-    return re.sub(r"[\\`*_<>|\[\]$&~]", r"\\\g<0>", " ".join(text.split()))
-
-
 def _titled_sections(record: Errata) -> dict[str, dict[str, SettledErratum]]:
     """A claim's later errata are numbered, so that each title has an anchor of its own."""
     titled: dict[str, dict[str, SettledErratum]] = {}
@@ -54,49 +51,48 @@ def _titled_sections(record: Errata) -> dict[str, dict[str, SettledErratum]]:
     return titled
 
 
-def _link(title: str) -> str:
-    anchor = re.sub(r"[.()]", "", title).replace(" ", "-").lower()
-    return f"[{title}](#{anchor})"
-
-
-def _entry(title: str, erratum: SettledErratum) -> list[str]:
-    lines = [f"### {title}", "", f"{escaped(erratum.source)}: {standing(erratum)}.", ""]
-    lines += [f"**{escaped(erratum.stands)}**", "", escaped(erratum.explanation), ""]
-    sides = (
+def entry(erratum: SettledErratum, most_witnesses: int | None = None) -> Iterator[Block]:
+    """All that follows its source, its standing and what still stands."""
+    yield Paragraph(erratum.explanation)
+    forms = {}
+    for label, form, origin in (
         ("printed", erratum.printed, erratum.printed_provenance),
         ("corrected", erratum.corrected, erratum.corrected_provenance),
-    )
-    forms = [
-        f"{label:<11}{form.text}" + (f"    [{wording.PROVENANCES[origin]}]" if origin not in (None, "printed") else "")
-        for label, form, origin in sides
-        if form
-    ]
-    if forms:
-        lines += ["```text", *forms, "```", ""]
-    for witness in erratum.witnesses:
-        place = f" at {escaped(wording.point(witness.where))}" if witness.where else ""
-        lines += [
-            f"- Witness{place}: the left side is {wording.estimate(witness.measured)}, against a bound of "
-            f"{wording.number(witness.bound)} ({wording.verdict(witness)}, {witness.evidence}).",
-            f"  `{witness.replay}`",
-        ]
-    return [*lines, *[""] * bool(erratum.witnesses), escaped(f"{erratum.credit} {erratum.sourcing}"), ""]
+    ):
+        if form:
+            forms[label if origin in (None, "printed") else f"{label} ({wording.PROVENANCES[origin]})"] = form
+    yield Formulas(forms)
+    for witness in erratum.witnesses[:most_witnesses]:
+        place = Text(" at ", Span(wording.point(witness.where), "code")) if witness.where else ""
+        figures = f"{wording.estimate(witness.measured)}, against a bound of {wording.number(witness.bound)}"
+        yield Paragraph(Text("Witness", place, f": {figures} ({wording.verdict(witness)}, {witness.evidence})."))
+        yield Command(witness.replay)
+    yield Paragraph(Span(f"{erratum.credit} {erratum.sourcing}", "quiet"))
 
 
-def errata_markdown(record: Errata) -> str:
+def errata_blocks(record: Errata) -> Iterator[Block]:
     titled = _titled_sections(record)
-    lines = [INTRODUCTION, "| heading | claims |", "|---|---|"]
-    lines += [f"| {escaped(heading)} | {', '.join(map(_link, errata))} |" for heading, errata in titled.items()]
-    lines.append("")
+    yield from (Heading("Errata", 1), Paragraph(INTRODUCTION), Command("bandit-bounds errata --out reports/errata.md"))
+    index = [(heading, joined(", ", (Span(title, "link") for title in errata))) for heading, errata in titled.items()]
+    yield Table(("heading", "claims"), index)
     for heading, errata in titled.items():
-        lines += [f"## {escaped(heading)}", ""]
+        yield Heading(heading, 2)
         for title, erratum in errata.items():
-            lines += _entry(title, erratum)
+            yield from (Heading(title), Paragraph(f"{erratum.source}: {standing(erratum)}."))
+            yield from (Paragraph(Span(erratum.stands, "strong")), *entry(erratum))
     if record.misreadings:
-        lines.append(MISREADINGS)
-        lines += [
-            f"- `{reading.claim} fault={reading.fault}` ({escaped(reading.source)}). {escaped(reading.explanation)}"
-            for reading in record.misreadings
-        ]
-        lines.append("")
-    return "\n".join(lines)
+        yield Heading("Readings that are not errata", 2)
+        yield Paragraph(
+            "Each of these readings can be refuted, but its source does not make it. They serve as controls."
+        )
+        for reading in record.misreadings:
+            name = Span(f"{reading.claim} --variant {reading.variant}", "code")
+            yield Paragraph(Text(name, f" ({reading.source}). {reading.explanation}"))
+
+
+def errata_latex(record: Errata) -> str:
+    rows = []
+    for erratum in record.errata:
+        opening = Paragraph(Text(Span(f"{standing(erratum).capitalize()}. ", "strong"), erratum.stands))
+        rows.append(latex.row([latex.inline(erratum.source), latex.latex([opening, *entry(erratum, 1)])]))
+    return "\n".join([LATEX_HEAD, *rows, "\\end{longtable}\n"])

@@ -4,7 +4,8 @@ import re
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 from bandit_bounds.core.verdict import Verdict
-from bandit_bounds.report import wording
+from bandit_bounds.report.results import failure
+from bandit_bounds.report.terminal import plain_text
 from bandit_bounds.running.record import Run
 
 
@@ -35,7 +36,7 @@ def junit_xml(run: Run) -> str:
         if not result.as_expected:
             kind = "error" if result.verdict is Verdict.ERROR else "failure"
             message = f"expected {result.expected}, got {result.verdict}"
-            SubElement(case, kind, message=message).text = wording.failure(result)
+            SubElement(case, kind, message=message).text = plain_text(failure(result))
     for case_id in run.not_reached:
         claim, _, name = case_id.partition(" ")
         case = _testcase(suite, claim, run.roles_not_reached.get(case_id, ""), name)

@@ -8,10 +8,11 @@ from bandit_bounds.claims.case import Role
 from bandit_bounds.claims.result import Result
 from bandit_bounds.core.verdict import Evidence, Verdict
 from bandit_bounds.report import wording
+from bandit_bounds.report.blocks import Span
 
 COLUMNS = ("claim", "verdict", "evidence", "tightness", "checks", "controls", "errata")
 LEGEND = (
-    "Tightness is measured / bound, and ≥ marks a lower bound. The counts are the cases that came out as expected:\n"
+    "Tightness is measured / bound, and ≥ marks a lower bound. The counts are the cases that came out as expected: "
     "a control plants a fault, an erratum takes a flawed printed form to the letter, and both must be caught."
 )
 
@@ -70,7 +71,8 @@ class ClaimOutcome:
         tallies = (self.tally(role) for role in (Role.CHECK, Role.CONTROL, Role.ERRATUM))
         best = self.tightest
         tightness = wording.number(best.tightness, 3) + " (≥)" * (best.relation in "≥>") if best else "–"
-        return self.claim, outcome, ", ".join(self.evidence), tightness, *tallies
+        styled = Span(outcome, "alarm" if self.unexpected else "good")
+        return self.claim, styled, ", ".join(self.evidence), tightness, *tallies
 
 
 def by_claim(results: Iterable[Result]) -> list[ClaimOutcome]:

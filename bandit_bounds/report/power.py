@@ -20,7 +20,9 @@ COLUMNS = "theorem", "tightest check", "smallest error caught in a constant", "i
 
 
 @dataclass(frozen=True)
-class Finding:
+class Cell:
+    """Of the table of theorems: what was found, and in which result."""
+
     text: str
     result: Result | None = None
 
@@ -35,9 +37,9 @@ class Power:
     title: str
     results: Sequence[Result]
     """Of the theorem's own claim, and of those whose ids begin with its."""
-    tightest: Finding
-    constant: Finding
-    algorithm: Finding
+    tightest: Cell
+    constant: Cell
+    algorithm: Cell
     not_reached: int
 
     @property
@@ -53,28 +55,28 @@ def _is_weak(result: Result) -> bool:
     return result.proxy or result.evidence not in GUARANTEED
 
 
-def _qualified(text: str, result: Result) -> Finding:
-    return Finding(text + (", by a proxy" if result.proxy else ""), result)
+def _qualified(text: str, result: Result) -> Cell:
+    return Cell(text + (", by a proxy" if result.proxy else ""), result)
 
 
-def _tightest(results: Sequence[Result]) -> Finding:
+def _tightest(results: Sequence[Result]) -> Cell:
     held = [
         r for r in results if r.role is Role.CHECK and r.verdict is Verdict.HOLDS and wording.closeness(r) is not None
     ]
     if not (best := max(held, key=lambda r: (not _is_weak(r), wording.closeness(r)), default=None)):
-        return Finding("none holds")
+        return Cell("none holds")
     return _qualified(f"{wording.share(best, 2)}, {best.evidence}", best)
 
 
-def _in_a_constant(caught: Sequence[Result]) -> Finding:
+def _in_a_constant(caught: Sequence[Result]) -> Cell:
     scaled = [(float(typed_decimal(r.settings["scale"])), r) for r in caught if "scale" in r.settings]
     if not scaled:
-        return Finding("none caught")
+        return Cell("none caught")
     _, result = min(scaled, key=lambda pair: _size(pair[0]))
     return _qualified(f"the bound × {result.settings['scale']}", result)
 
 
-def _in_the_algorithm(caught: Sequence[Result], known: Catalogue) -> Finding:
+def _in_the_algorithm(caught: Sequence[Result], known: Catalogue) -> Cell:
     """A fault with no factor, such as a step left out, counts as larger than any that has one."""
     faults: list[tuple[Fault, Result]] = []
     for result in caught:
@@ -87,7 +89,7 @@ def _in_the_algorithm(caught: Sequence[Result], known: Catalogue) -> Finding:
         ):
             faults.append((fault, result))
     if not faults:
-        return Finding("none caught")
+        return Cell("none caught")
     fault, result = min(faults, key=lambda pair: (pair[1].proxy, _size(pair[0].factor)))
     return _qualified(fault.description, result)
 
@@ -100,5 +102,5 @@ def powers(run: Run, known: Catalogue) -> Iterator[Power]:
             left_out = sum(case.startswith((f"{claim}.", f"{claim} ")) for case in run.not_reached)
             caught = [r for r in results if r.role is Role.CONTROL and r.as_expected]
             if results:
-                findings = _tightest(results), _in_a_constant(caught), _in_the_algorithm(caught, known)
-                yield Power(paper, claim, title, results, *findings, left_out)
+                cells = _tightest(results), _in_a_constant(caught), _in_the_algorithm(caught, known)
+                yield Power(paper, claim, title, results, *cells, left_out)

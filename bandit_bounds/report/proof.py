@@ -1,11 +1,14 @@
-"""Puts a proof into words."""
+"""Lays out a proof."""
 
 import math
 from collections.abc import Iterator
+from typing import TYPE_CHECKING
 
-from bandit_bounds.auditing.prove import Proof
 from bandit_bounds.report import wording
-from bandit_bounds.report.terminal import print_facts, print_record
+from bandit_bounds.report.blocks import Block, Facts, Heading, Span
+
+if TYPE_CHECKING:
+    from bandit_bounds.auditing.prove import Proof
 
 LONGEST_FRACTION = 120
 
@@ -16,10 +19,10 @@ def _place(value: float, exact: str) -> str:
     return f"{value!r} (exactly {exact})" if math.isfinite(value) and "/" in exact else exact
 
 
-def facts(proof: Proof) -> Iterator[tuple[str, str]]:
-    """A label and a line, for all that follows the inequality itself."""
+def _facts(proof: "Proof") -> Iterator[tuple[str, str]]:
     yield from (("where", region) for region in proof.region)
-    yield "verdict", proof.verdict.value
+    at_best = " at the constant below" if proof.sharpest and proof.verdict == "holds" else ""
+    yield "verdict", Span(proof.verdict + at_best, "strong")
     if best := proof.sharpest:
         yield "sharpest", f"between {best.low:.12g} and {best.high:.12g}"
     if proof.evidence:
@@ -41,6 +44,5 @@ def facts(proof: Proof) -> Iterator[tuple[str, str]]:
     yield from (("note", note) for note in proof.notes)
 
 
-@print_record.register
-def _print_proof(proof: Proof) -> None:
-    print_facts(proof.reading, facts(proof))
+def proof_blocks(proof: "Proof") -> list[Block]:
+    return [Heading(proof.reading), Facts(list(_facts(proof)))]

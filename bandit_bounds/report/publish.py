@@ -9,10 +9,10 @@ from filelock import FileLock
 from bandit_bounds.claims.result import to_json
 from bandit_bounds.core.errors import InputError
 from bandit_bounds.core.files import write_atomically, write_json
+from bandit_bounds.report.errata import errata_latex
 from bandit_bounds.report.junit import junit_xml
-from bandit_bounds.report.latex import errata_latex
 from bandit_bounds.report.page import page_html
-from bandit_bounds.report.summary import summary_markdown
+from bandit_bounds.report.runs import summary_markdown
 from bandit_bounds.running.catalogue import Catalogue, catalogue
 from bandit_bounds.running.errata import Errata, settle_errata
 from bandit_bounds.running.history import FOLDER

@@ -1,10 +1,13 @@
-"""Puts a verification into words."""
+"""Lays out a verification."""
 
 from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING
 
 from bandit_bounds.report import wording
-from bandit_bounds.report.terminal import print_record
-from bandit_bounds.verifying.records import Finding, Verification
+from bandit_bounds.report.blocks import Block, Facts, Heading, Items
+
+if TYPE_CHECKING:
+    from bandit_bounds.verifying.records import Finding, Verification
 
 MOST_MOVES_SHOWN = 40
 
@@ -13,7 +16,7 @@ def _chances(probabilities: Sequence[float]) -> str:
     return "(" + ", ".join(f"{probability:.5f}" if probability else "0" for probability in probabilities) + ")"
 
 
-def _finding(finding: Finding) -> Iterator[tuple[str, str]]:
+def _finding(finding: "Finding") -> Iterator[tuple[str, str]]:
     place = [finding.instance, "" if " --log " in finding.replay else f"seed {finding.seed}"]
     place += [] if finding.run is None else [f"run {finding.run}"]
     place += [] if finding.round is None else [f"round {finding.round}" if finding.round else "the constructor"]
@@ -30,24 +33,23 @@ def _finding(finding: Finding) -> Iterator[tuple[str, str]]:
     if finding.likely_cause:
         yield "likely cause", finding.likely_cause
     if finding.fitted and finding.declare:
-        yield from (("it fits", finding.fitted), ("to declare it", finding.declare))
+        yield from (("it fits", finding.fitted), ("declare it", finding.declare))
     yield "replay", finding.replay
 
 
-def verification_text(record: Verification) -> str:
+def verification_blocks(record: "Verification") -> Iterator[Block]:
     answers = {True: "yes", False: "NO", None: "not settled"}
-    lines = [
-        f"{record.target} as {record.policy}: {record.status.upper()}",
-        "",
-        f"Is it the paper's algorithm?  {answers[record.is_the_algorithm]}",
-        f"    Its {record.compared_by} were compared in {record.rounds_compared:,} rounds, of {record.rounds_played:,} "
-        f"played and {record.rounds_planned:,} planned. False alarms: at most {record.false_alarm_rate:.2g}.",
-        *(f"    {note}" for note in record.notes),
-        *(["    It could have missed:"] if record.could_have_missed else []),
-        *(f"      - {fault}" for fault in record.could_have_missed),
-        "",
-        f"Does it keep the bound?  {answers[record.keeps_the_bound] if record.results else 'not tested'}",
-    ]
+    yield Heading(f"{record.target} as {record.policy}: {record.status.upper()}")
+    yield Heading(f"Is it the paper's algorithm?  {answers[record.is_the_algorithm]}")
+    compared = (
+        f"Its {record.compared_by} were compared in {record.rounds_compared:,} rounds, of {record.rounds_played:,} "
+        f"played and {record.rounds_planned:,} planned. False alarms: at most {record.false_alarm_rate:.2g}."
+    )
+    yield Items([compared, *record.notes])
+    if record.could_have_missed:
+        yield Items(["It could have missed:", *(f"  - {fault}" for fault in record.could_have_missed)])
+    yield Heading(f"Does it keep the bound?  {answers[record.keeps_the_bound] if record.results else 'not tested'}")
+    lines = []
     for result in record.results:
         instance = " ".join(f"{name}={text}" for name, text in result.settings.items())
         figures = (
@@ -55,13 +57,7 @@ def verification_text(record: Verification) -> str:
             if result.measured
             else ""
         )
-        lines.append(f"    {result.verdict:<13} {instance}: {figures}{' '.join(result.notes[-1:])}".rstrip())
+        lines.append(f"{result.verdict:<13} {instance}: {figures}{' '.join(result.notes[-1:])}".rstrip())
+    yield Items(lines)
     for finding in record.findings:
-        lines += ["", f"Finding ({finding.kind}): {finding.summary}"]
-        lines += [f"{label:>16}  {text}" for label, text in _finding(finding)]
-    return "\n".join(lines)
-
-
-@print_record.register
-def _print_verification(record: Verification) -> None:
-    print(verification_text(record))
+        yield from (Heading(f"Finding ({finding.kind}): {finding.summary}"), Facts(list(_finding(finding))))

@@ -100,28 +100,6 @@ def point(where: Any) -> str:
     return number(where) if isinstance(where, float) else str(where)
 
 
-def facts(result: Result) -> list[tuple[str, str]]:
-    """Everything that a reader needs about one result, as labelled lines."""
-    lines = [("verdict", verdict(result))]
-    if result.measured is not None:
-        lines += [("evidence", evidence(result)), ("measured", estimate(result.measured))]
-        whose = result.reading or form(result.variant, result.provenance)
-        scaled = f", times {result.settings['scale']}" if "scale" in result.settings else ""
-        lines.append(("bound", f"{result.relation} {number(result.bound, 10)}" + f" ({whose}{scaled})" * bool(whose)))
-    if result.tightness is not None:
-        lines.append(("tightness", number(result.tightness, 4)))
-    if result.where:
-        lines.append(("at", point(result.where)))
-    lines += [("note", note) for note in (*result.notes, *([PROXY_CAVEAT] if result.proxy else []))]
-    lines += [("by hand", step) for step in result.hand_steps] + [("proof", step) for step in result.proof]
-    return [*lines, ("replay", result.replay)]
-
-
-def failure(result: Result) -> str:
-    lines = [f"{label:>10}  {text}" for label, text in facts(result)]
-    return "\n".join([f"{result.id}: expected {result.expected}, got {result.verdict}", *lines])
-
-
 def before_and_after(what: Change) -> str:
     before, after = (number(side, 4) if isinstance(side, float) else side for side in (what.before, what.after))
     return f"{before or 'not run'} → {after}"

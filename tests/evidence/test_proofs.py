@@ -23,7 +23,7 @@ from bandit_bounds.authoring import (
 from bandit_bounds.claims.result import Result, to_json
 from bandit_bounds.evidence import capped
 from bandit_bounds.evidence.prover import decision
-from bandit_bounds.report.wording import facts
+from bandit_bounds.report.results import facts
 from bandit_bounds.running.execute import execute
 
 x, half, scale = Var("x", "[0, 1]"), Var("x", "[0, 1/2]"), Var("scale")

@@ -2,11 +2,15 @@ import re
 from dataclasses import replace
 
 from bandit_bounds.core.verdict import Verdict
-from bandit_bounds.report.errata import errata_markdown, escaped, sections
-from bandit_bounds.report.latex import errata_latex
+from bandit_bounds.report.errata import errata_blocks, errata_latex, sections
+from bandit_bounds.report.markdown import escaped, markdown
 from bandit_bounds.running.catalogue import catalogue
 from bandit_bounds.running.errata import settle_errata
 from bandit_bounds.running.execute import execute, replay_command
+
+
+def errata_markdown(record):
+    return markdown(errata_blocks(record))
 
 
 def test_a_form_is_called_false_only_on_a_witness_that_ran_and_broke_it():
@@ -14,7 +18,7 @@ def test_a_form_is_called_false_only_on_a_witness_that_ran_and_broke_it():
     witness = execute(claim, next(case for case in claim.cases if case.role == "erratum"), seed=1)
     page = errata_markdown(settle_errata([claim], [witness], catalogue()))
     assert ": false as printed." in page
-    assert f"`{witness.replay}`" in page
+    assert f"\n    {witness.replay}\n" in page
     for results in ([], [replace(witness, verdict=Verdict.INCONCLUSIVE)]):
         assert "false as printed" not in errata_markdown(settle_errata([claim], results, catalogue()))
 

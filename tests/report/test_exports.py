@@ -12,8 +12,8 @@ from pathlib import Path
 import pytest
 
 import bandit_bounds as bb
-from bandit_bounds.report import latex_text
-from bandit_bounds.report.latex import errata_latex
+from bandit_bounds.report import latex
+from bandit_bounds.report.errata import errata_latex
 from bandit_bounds.running.catalogue import catalogue
 from bandit_bounds.running.errata import settle_errata
 
@@ -37,7 +37,7 @@ def records(tmp_path_factory):
 
 def test_a_paragraph_has_the_statement_the_verdict_the_evidence_and_the_command(cli):
     outcome = cli("check bayes-ts.bound K=3 T=2 --variant printed --exact --latex")
-    for part in (r"\sqrt{", "(as printed)", r"\textbf{is violated}", "evidence is exact", "bandit-bounds check bayes"):
+    for part in (r"\sqrt{", "(as printed)", r"\textbf{violated}", "exact, to a rounding", "bandit-bounds check bayes"):
         assert part in outcome.out
     assert (outcome.status, "stands" in outcome.out) == (1, True)
 
@@ -55,8 +55,8 @@ def test_all_of_it_compiles_and_text_stays_text(records, tmp_path):
     known, command = catalogue(), shlex.join(["bandit-bounds", "--bound", HOSTILE.split(" é")[0]])
     hostile = replace(records["violated"], settings={"table": HOSTILE}, notes=(HOSTILE,), replay=command)
     parts = [bb.to_latex(record) for record in (hostile, *records.values())]
-    parts += [latex_text.formula(claim.notation(form)) for claim in known.claims.values() for form in claim.variants]
-    parts += [latex_text.prose(note) for claim in known.claims.values() for note in claim.notes]
+    parts += [latex.formula(claim.notation(form)) for claim in known.claims.values() for form in claim.variants]
+    parts += [latex.prose(note) for claim in known.claims.values() for note in claim.notes]
     parts.append(errata_latex(settle_errata(known.select([]), [], known)))
     preamble = r"\documentclass{article}\usepackage{amsmath,amssymb,longtable}\begin{document}"
     (tmp_path / "report.tex").write_text("\n\n".join([preamble, *parts, r"\end{document}"]), "ascii")

@@ -3,7 +3,8 @@
 from base64 import b64encode
 from collections import Counter
 
-from bandit_bounds.report.errata import sections, standing
+from bandit_bounds.report.blocks import Command, Facts
+from bandit_bounds.report.errata import WHEN_FALSE, entry, sections, standing
 from bandit_bounds.report.page.claims import FILTERS, ClaimView, claim_views
 from bandit_bounds.report.page.graph import proof_graph
 from bandit_bounds.report.page.ledgers import ledger_views
@@ -11,6 +12,7 @@ from bandit_bounds.report.page.night import Night
 from bandit_bounds.report.page.plots import tightness_position
 from bandit_bounds.report.page.templating import TEMPLATES, templates
 from bandit_bounds.report.power import powers
+from bandit_bounds.report.results import facts
 from bandit_bounds.running.catalogue import Catalogue
 from bandit_bounds.running.errata import Errata
 from bandit_bounds.running.record import Run
@@ -27,6 +29,8 @@ def page_html(run: Run, known: Catalogue, errata: Errata) -> str:
     environment.globals.update(
         views=views,
         standing=standing,
+        entry=entry,
+        facts=lambda result: [Facts(facts(result)[:-1]), Command(result.replay)],
         tightness_position=tightness_position,
         proof_graph=lambda view: proof_graph(view.claim.id, known, views),
     )
@@ -35,6 +39,7 @@ def page_html(run: Run, known: Catalogue, errata: Errata) -> str:
     return environment.get_template("page.html").render(
         math_font=b64encode((TEMPLATES / "math.woff2").read_bytes()).decode(),
         run=run,
+        when_false=WHEN_FALSE,
         night=Night(run, errata),
         theorems=list(powers(run, known)),
         papers=[paper for paper in known.papers if any(view.paper is paper for view in views.values())],

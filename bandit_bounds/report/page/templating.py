@@ -5,6 +5,7 @@ from urllib.parse import quote_plus
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
+from bandit_bounds.formula.text import Text
 from bandit_bounds.report import curves, wording
 from bandit_bounds.report.page.mathml import typeset
 from bandit_bounds.report.page.plots import CurvePlot
@@ -26,6 +27,6 @@ def templates() -> Environment:
         lstrip_blocks=True,
     )
     environment.globals.update(
-        wording=wording, typeset=typeset, anchor_of=anchor_of, curves=curves, CurvePlot=CurvePlot
+        wording=wording, Text=Text, typeset=typeset, anchor_of=anchor_of, curves=curves, CurvePlot=CurvePlot
     )
     return environment
