@@ -102,7 +102,7 @@ def _with_stored_numbers(witness: Witness) -> Witness:
 def _to_format_3(witness: Witness, claim_named: Callable[[str], Claim]) -> Witness:
     """Formats 1 and 2 allow ambiguous formulas and doubtful tables, and do not say which evidence was asked for."""
     settings = {name: _unambiguous(x) if name in _FORMULA_SETTINGS else x for name, x in witness["settings"].items()}
-    texts = {name: _unambiguous(witness[name]) for name in ("claim", "formula") if witness.get(name)}
+    texts: Witness = {name: _unambiguous(witness[name]) for name in ("claim", "formula") if witness.get(name)}
     if fault := MISREADINGS.get((witness["claim"], witness.get("variant", ""))):
         if settings.setdefault("fault", fault) != fault:
             texts["notes"] = [f"The misreading {witness['variant']} is left out, as a case takes one fault."]

@@ -94,12 +94,12 @@ class SavedWitness:
                 settings[name] = str(Path(folder, f"{number}{suffix}"))
                 Path(settings[name]).write_bytes(content)
             result = _until_decided(claim, replace(case, settings=settings), self.seed, mapper)
+        result = replace(result, notes=(*self.document.get("notes", ()), *result.notes))
         if settings == case.settings:
             return result
         return replace(
             result,
             case=case.name,
-            notes=(*self.document.get("notes", ()), *result.notes),
             settings=case.settings,
             replay=command_to_replay(self.path, self.document),
             witness=self.document if result.witness else None,

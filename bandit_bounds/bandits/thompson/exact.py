@@ -61,7 +61,13 @@ def after_round(law: Tables, chances: Callable[[Pulls], Iterable[Floats]], means
     for pulls, mass in law.items():
         for arm, chance in enumerate(chances(pulls)):
             successor = (*pulls[:arm], pulls[arm] + 1, *pulls[arm + 1 :])
-            following[successor] = following.get(successor, 0) + _after_reward(mass * chance, pulls, arm, means[arm])
+            if successor not in following:
+                following[successor] = np.zeros(len(mass) // (pulls[arm] + 1) * (pulls[arm] + 2))
+            earlier_arms = math.prod(n + 1 for n in pulls[:arm])
+            played = (mass * chance).reshape(earlier_arms, pulls[arm] + 1, -1)
+            after = following[successor].reshape(earlier_arms, pulls[arm] + 2, -1)
+            after[:, :-1] += (1 - means[arm]) * played
+            after[:, 1:] += means[arm] * played
     return following
 
 
@@ -77,11 +83,3 @@ def expected_pulls(means: Sequence[float], horizon: int) -> Floats:
     # The law after the last round would be the largest, and only its choices count.
     last = sum(np.array([mass @ chance for chance in chances(state)]) for state, mass in law.items())
     return np.array([*pulls[1:], pulls[-1] + last])
-
-
-def _after_reward(mass: Floats, pulls: Pulls, arm: int, mean: float) -> Floats:
-    before = mass.reshape(math.prod(n + 1 for n in pulls[:arm]), pulls[arm] + 1, -1)
-    after = np.zeros((before.shape[0], pulls[arm] + 2, before.shape[2]))
-    after[:, :-1] = (1 - mean) * before
-    after[:, 1:] += mean * before
-    return after.ravel()

@@ -83,8 +83,8 @@ def expectations(analysis: OptimisticAnalysis) -> tuple[Outcome, Outcome]:
     for _ in range(analysis.horizon):
         average, radius, upper = s / np.maximum(s + f, 1), analysis.radius(s + f), analysis.upper(s + f, s)
         low, high = np.maximum(low, average - radius), np.minimum(high, average + radius)
-        records, index = _distinct(s, f)
-        chances = analysis.policy.chances(*records)[index]
+        (successes, failures), index = _distinct(s, f)
+        chances = analysis.policy.chances(successes, failures)[index]
         parent, arm, reward = np.indices((len(s), n_arms, 2)).reshape(3, -1)
         played, won = np.eye(n_arms)[arm], reward[:, None]
         choices = choices[parent] * chances[parent, arm]

@@ -11,11 +11,11 @@ MAX_WORK = 6e8
 def _first_arm_wins(log_factorials: Floats, pulls_1: int, pulls_2: int, sharpness: int) -> Floats:
     """Pr(θ_1 > θ_2) as [S_1, S_2]. It is Pr(Bin(c N_1 + 1, θ_2) ≤ c S_1), and that count is beta-binomial."""
     trials, total = sharpness * pulls_1 + 1, sharpness * pulls_2
-    i, wins = np.arange(trials)[:, None], sharpness * np.arange(pulls_2 + 1)
-    log_masses = log_factorials[wins + i] + log_factorials[total - wins + trials - i]
-    log_masses += log_factorials[trials] - log_factorials[i] - log_factorials[trials - i]
-    log_masses += log_factorials[total + 1] - log_factorials[total + trials + 1]
-    log_masses -= log_factorials[wins] + log_factorials[total - wins]
+    rows = log_factorials[np.arange(trials + 1)[:, None] + sharpness * np.arange(pulls_2 + 1)]  # log (i + c S_2)!
+    constant = log_factorials[trials] + log_factorials[total + 1] - log_factorials[total + trials + 1]
+    log_masses = rows[:-1] + rows[:0:-1, ::-1]
+    log_masses += (constant - log_factorials[:trials] - log_factorials[trials:0:-1])[:, None]
+    log_masses -= rows[0] + rows[0, ::-1]
     return np.minimum(np.exp(log_masses).cumsum(axis=0)[::sharpness], 1)
 
 
