@@ -1,7 +1,6 @@
 """`prove`: any scalar inequality, on any region."""
 
 import math
-import os
 import sys
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -13,7 +12,6 @@ from bandit_bounds.core.errors import InputError
 from bandit_bounds.core.shell import command_line
 from bandit_bounds.core.shown import Shown
 from bandit_bounds.core.verdict import Estimate, Evidence, Verdict
-from bandit_bounds.core.workers import lasting_workers
 from bandit_bounds.formula.clauses import variable_name
 from bandit_bounds.formula.expression import Expression, as_expression, node, symbols_in
 from bandit_bounds.formula.notation import to_text
@@ -170,7 +168,6 @@ def prove(inequality: str, where: str | Iterable[str] = (), *, sharpest: str | N
     >>> prove("log(1 + x) <= x", "x > -1").verdict.value
     'holds'
     """
-    lasting_workers(os.getpid()).warm_up("bandit_bounds.evidence.capped")
     from bandit_bounds.evidence.capped import decide_capped
 
     where = [where] if isinstance(where, str) else list(where)

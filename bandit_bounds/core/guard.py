@@ -18,19 +18,25 @@ def _is_alive(process: psutil.Process) -> bool:
     return False
 
 
+def kill_family(process_id: int) -> None:
+    with suppress(psutil.NoSuchProcess):
+        worker = psutil.Process(process_id)
+        # In a Windows venv, a launcher stands between the worker and this script. Killing it would end the script.
+        spared = {psutil.Process(), psutil.Process().parent()}
+        for process in (worker, *set(worker.children(recursive=True)) - spared):
+            with suppress(psutil.NoSuchProcess):
+                process.kill()
+
+
 def guard(parent_id: int, worker_id: int) -> None:
     worker = psutil.Process(worker_id)
     with suppress(psutil.NoSuchProcess):
         parent = psutil.Process(parent_id)
         while _is_alive(parent) and _is_alive(worker):
             time.sleep(LOOK_EVERY_SECONDS)
-    # In a Windows venv, a launcher stands between the worker and this script. Killing it would end the script.
-    spared = {psutil.Process(), psutil.Process().parent()}
-    for process in (worker, *set(worker.children(recursive=True)) - spared):
-        with suppress(psutil.NoSuchProcess):
-            process.kill()
+    if _is_alive(worker):  # Otherwise its id may be another's by now.
+        kill_family(worker_id)
 
 
 if __name__ == "__main__":
-    with suppress(psutil.NoSuchProcess):
-        guard(*map(int, sys.argv[1:]))
+    guard(*map(int, sys.argv[1:]))

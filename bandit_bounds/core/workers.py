@@ -1,12 +1,10 @@
 """Child processes that each carry out one call at a time, so that a crash, a hang or a cap costs only that call.
 
-A child leaves Ctrl-C to its parent, and does not outlive it (see guard.py). loky starts it without running the user's
-main script again. loky's executor is not used, since the death of one of its processes fails the calls of all.
+A child leaves Ctrl-C to its parent, and does not outlive it (see guard.py). It is a plain subprocess. A pool of loky or
+multiprocessing fails all calls when one process dies, cannot start inside a dask worker, and starts more slowly.
 """
 
-import importlib
 import math
-import multiprocessing
 import os
 import pickle
 import signal
@@ -15,7 +13,6 @@ import sys
 import threading
 from collections.abc import Callable
 from contextlib import suppress
-from functools import cache
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -27,9 +24,7 @@ LOOK_EVERY_SECONDS = 0.1
 T = TypeVar("T")
 
 _ONE_THREAD_EACH = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
-# The safe path keeps a user's random.py, say, from standing in for the library's while the child starts.
-_ENVIRONMENT = _ONE_THREAD_EACH | {"PYTHONHASHSEED": "0", "PYTHONSAFEPATH": "1"}
-_STARTING = threading.Lock()
+_START = f"import sys; sys.path[:] = sys.argv[2:]; from {__name__} import serve; serve(sys.argv[1])"
 
 
 class WorkerDiedError(Exception):
@@ -59,88 +54,81 @@ def cap(seconds: int, size: int) -> None:
             resource.setrlimit(kind, (most, resource.getrlimit(kind)[1]))
 
 
-def _serve(pipe: Any, parent: int, is_quiet: bool, modules: tuple[str, ...]) -> None:
-    """The child's loop."""
+def serve(parent: str) -> None:
+    """The child's loop. Its pipes are moved out of the way of any code that reads input or prints."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     import cloudpickle
 
-    del os.environ["PYTHONSAFEPATH"]
-    multiprocessing.current_process().daemon = False  # A user's code may start processes too.
-    command = [sys.executable, "-P", str(Path(__file__).with_name("guard.py")), str(parent), str(os.getpid())]
-    _guard = subprocess.Popen(command, stdin=subprocess.DEVNULL, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
-    for stream in (1, 2) if is_quiet else ():
-        os.dup2(os.open(os.devnull, os.O_WRONLY), stream)
-    for module in modules:
-        importlib.import_module(module)
-    with suppress(EOFError, ConnectionError):  # The parent has gone.
-        while True:
-            sys.path[:], request = pipe.recv()  # A user's file may have added its folder.
-            work = pickle.loads(request)
-            try:
-                answer = cloudpickle.dumps((work(), None))
-            except Exception as error:
-                answer = cloudpickle.dumps((None, error))
-            sys.stdout.flush()
-            pipe.send_bytes(answer)
+    requests, answers = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+    os.dup2(2, 1)
+    command = [sys.executable, "-P", str(Path(__file__).with_name("guard.py")), parent, str(os.getpid())]
+    _guard = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+    while requests.peek(1):
+        sys.path[:] = pickle.load(requests)  # A user's file may have added its folder.
+        work = pickle.load(requests)
+        try:
+            answer = cloudpickle.dumps((work(), None))
+        except Exception as error:
+            answer = cloudpickle.dumps((None, error))
+        sys.stdout.flush()
+        pickle.dump(answer, answers)
+        answers.flush()
 
 
-class _Child:
-    def __init__(self, is_quiet: bool, *modules: str) -> None:
-        from loky.backend.process import LokyProcess
+def _new_child(is_quiet: bool) -> Any:
+    command, pipe = [sys.executable, "-P", "-c", _START, str(os.getpid()), *map(str, sys.path)], subprocess.PIPE
+    environment = os.environ | _ONE_THREAD_EACH | {"PYTHONHASHSEED": "0"}
+    printed = subprocess.DEVNULL if is_quiet else None
+    return subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=printed, env=environment)
 
-        self.pipe, its_end = multiprocessing.Pipe()
-        arguments = its_end, os.getpid(), is_quiet, modules
-        # multiprocessing ends a daemon when this process exits.
-        self.process = LokyProcess(target=_serve, args=arguments, daemon=True, env=_ENVIRONMENT)
-        # It also forbids a daemon, such as a dask worker, to have children, lest they be orphans. Ours have a guard.
-        with _STARTING, its_end:
-            current = multiprocessing.current_process()
-            was_daemon, current.daemon = current.daemon, False
-            try:
-                self.process.start()
-            finally:
-                current.daemon = was_daemon
 
-    def answer(self, request: bytes, watch: Callable[[], None]) -> bytes:
-        with suppress(EOFError, OSError):
-            self.pipe.send((sys.path, request))
-            while self.process.is_alive():  # A process that it started may hold the pipe open after its death.
-                if self.pipe.poll(LOOK_EVERY_SECONDS):
-                    return self.pipe.recv_bytes()
-                watch()
-        self.process.join(10)
-        raise WorkerDiedError(self.process.exitcode)
+def _answer(child: Any, request: bytes, watch: Callable[[], None]) -> bytes:
+    answers: list[bytes] = []
 
-    def kill(self) -> None:
-        from loky.backend.utils import kill_process_tree
+    def exchange() -> None:
+        with suppress(EOFError, OSError, ValueError, pickle.UnpicklingError):
+            child.stdin.write(request)
+            child.stdin.flush()
+            answers.append(pickle.load(child.stdout))
 
-        if self.process.is_alive():
-            kill_process_tree(self.process)
+    (thread := threading.Thread(target=exchange, daemon=True)).start()  # Windows cannot wait on a pipe with a timeout.
+    while thread.is_alive() and child.poll() is None:  # A process that it forked may hold the pipe after its death.
+        watch()
+        thread.join(LOOK_EVERY_SECONDS)
+    if not answers:
+        with suppress(subprocess.TimeoutExpired):
+            child.wait(10)
+        _end(child)
+        raise WorkerDiedError(child.returncode)
+    return answers[0]
+
+
+def _end(child: Any) -> None:
+    from bandit_bounds.core.guard import kill_family
+
+    if child.poll() is None:
+        kill_family(child.pid)
+    child.wait()
+    for pipe in child.stdin, child.stdout:
+        pipe.raw.close()  # Closing the buffer would wait for a thread that is reading.
 
 
 class Workers:
-    """As many children as there are calls under way, each kept for the next call. Quiet ones print nothing."""
+    """As many children as there are calls under way, each kept for the next. They print to stderr, unless quiet."""
 
     def __init__(self, *, is_quiet: bool = False) -> None:
         self._is_quiet, self._is_closed, self._lock = is_quiet, False, threading.Lock()
-        self._idle: list[_Child] = []
-        self._children: set[_Child] = set()
+        self._idle: list[Any] = []
+        self._busy: set[Any] = set()
 
-    def warm_up(self, module: str) -> None:
-        """Start the first child ahead of its call, so that it imports `module` while this process does the same."""
-        with self._lock:
-            if not self._children:
-                self._children.add(child := _Child(self._is_quiet, module))
-                self._idle.append(child)
-
-    def _take_child(self) -> _Child:
+    def _take_child(self) -> Any:
         with self._lock:
             if self._is_closed:
                 raise RuntimeError("the workers have been stopped")
-            while self._idle:
-                if (child := self._idle.pop()).process.is_alive():
-                    return child
-            self._children.add(child := _Child(self._is_quiet))
+            while self._idle and self._idle[-1].poll() is not None:
+                _end(self._idle.pop())
+            self._busy.add(child := self._idle.pop() if self._idle else _new_child(self._is_quiet))
             return child
 
     def call(self, work: Callable[[], T], watch: Callable[[], None] = lambda: None) -> T:
@@ -150,14 +138,16 @@ class Workers:
         """
         import cloudpickle
 
-        request, child = cloudpickle.dumps(work), self._take_child()
+        request, child = pickle.dumps(sys.path) + cloudpickle.dumps(work), self._take_child()
         try:
-            result, error = pickle.loads(child.answer(request, watch))
+            result, error = pickle.loads(_answer(child, request, watch))
         except BaseException:
-            child.kill()
-            self._children.discard(child)
+            _end(child)
             raise
-        self._idle.append(child)
+        finally:
+            with self._lock:
+                self._busy.remove(child)
+                self._idle.append(child)
         if error is not None:
             raise error
         return result
@@ -165,12 +155,6 @@ class Workers:
     def close(self) -> None:
         """Abandon whatever is under way."""
         with self._lock:
-            self._is_closed = True
-        for child in list(self._children):
-            child.kill()
-
-
-@cache
-def lasting_workers(process_id: int) -> Workers:
-    """Quiet ones that serve a process until it exits. A fork of it must not share them."""
-    return Workers(is_quiet=True)
+            self._is_closed, children = True, [*self._idle, *self._busy]
+        for child in children:
+            _end(child)

@@ -9,10 +9,10 @@ import signal
 import sys
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import partial
+from functools import cache, partial
 from typing import Any, TypeVar
 
-from bandit_bounds.core.workers import WorkerDiedError, cap, lasting_workers
+from bandit_bounds.core.workers import WorkerDiedError, Workers, cap
 from bandit_bounds.evidence.prover.decision import Decision, decide
 from bandit_bounds.evidence.prover.formulas import bare
 from bandit_bounds.evidence.prover.hints import Hint
@@ -38,6 +38,12 @@ class Stopped(Decision):
     note: str = ""
 
 
+@cache
+def _workers(process_id: int) -> Workers:
+    """They serve a process until it exits. A fork of it must not share them."""
+    return Workers(is_quiet=True)
+
+
 def _under_caps(work: Callable[[], T], seconds: int, size: int) -> T:
     cap(seconds, size)
     try:
@@ -61,7 +67,7 @@ def capped(function: Callable[..., T], *arguments: Any, **keywords: Any) -> T:
     """Call the function in a child. Raises what it raises, or CapReachedError."""
     work = partial(function, *arguments, **keywords)
     try:
-        return lasting_workers(os.getpid()).call(partial(_under_caps, work, MOST_SECONDS, MOST_BYTES))
+        return _workers(os.getpid()).call(partial(_under_caps, work, MOST_SECONDS, MOST_BYTES))
     except WorkerDiedError as error:
         raise CapReachedError(_why(error.status)) from None
 
