@@ -17,7 +17,7 @@ from bandit_bounds.running.history import add_to_history, new_run_id, prepare_fo
 from bandit_bounds.running.journal import open_journal
 from bandit_bounds.running.provenance import fingerprint
 from bandit_bounds.running.record import Run, now
-from bandit_bounds.running.tasks import Task, in_working_order, saved_witnesses
+from bandit_bounds.running.tasks import Outcome, Task, in_working_order, saved_witnesses
 
 Progress = Callable[[Result, int, int], None]
 """Called with each result as it arrives, the number finished and the number in all."""
@@ -34,33 +34,24 @@ class Processes(Workers):
         super().__init__()
         self.slots = job_count(jobs)
 
-    def carry_out(self, task: Task) -> Result:
+    def carry_out(self, task: Task) -> Outcome:
         for _ in range(ATTEMPTS):
             with suppress(WorkerDiedError):
-                return self.call(task.carry_out)
-        return task.failed(RuntimeError(f"the worker died on each of {ATTEMPTS} attempts"))
+                return self.call(task.outcome)
+        return Outcome(task.failed(RuntimeError(f"the worker died on each of {ATTEMPTS} attempts")))
 
 
 def as_they_finish(
-    tasks: Sequence[Task],
-    workers: Processes | Cluster,
-    deadline: float = math.inf,
-    seconds: dict[str, float] | None = None,
-) -> Iterator[Result]:
-    """At the deadline, a reading of `time.monotonic`, whatever is under way is abandoned.
+    tasks: Sequence[Task], workers: Processes | Cluster, deadline: float = math.inf
+) -> Iterator[Outcome]:
+    """At the deadline, a reading of `time.monotonic`, whatever is under way is abandoned."""
 
-    Each task's duration goes into `seconds`.
-    """
-
-    def carry_out(task: Task) -> Result:
+    def carry_out(task: Task) -> Outcome:
         began = time.monotonic()
-        result = workers.carry_out(task)
-        if seconds is not None:
-            seconds[task.id] = round(time.monotonic() - began, 3)
-        return result
+        return workers.carry_out(task)._replace(seconds=round(time.monotonic() - began, 3))
 
     waiting = deque(tasks)
-    under_way: set[Future[Result]] = set()
+    under_way: set[Future[Outcome]] = set()
     # Threads are started only on demand, so there are about as many as slots, which grow with a cluster.
     drivers = ThreadPoolExecutor(max(1, len(tasks)))
     try:
@@ -102,18 +93,18 @@ def run_cases(
             tasks = [Task(case, journal.seed, own_claim=known.objects.get(case.claim)) for case in cases]
             if profile == "nightly":
                 tasks += saved_witnesses(out, known, set(selection["claims"]), journal.notices)
-            results = {task.id: result for task in tasks if (result := journal.get(task.id))}
-            left = in_working_order([task for task in tasks if task.id not in results], journal.seed)
+            done = {task.id: outcome for task in tasks if (outcome := journal.get(task.id))}
+            left = in_working_order([task for task in tasks if task.id not in done], journal.seed)
             try:
-                for result in as_they_finish(left, workers, deadline, journal.seconds):
-                    journal.add(result.id, result)
-                    results[result.id] = result
+                for outcome in as_they_finish(left, workers, deadline):
+                    journal.add(outcome)
+                    done[outcome.result.id] = outcome
                     if progress:
-                        progress(result, len(results), len(tasks))
+                        progress(outcome.result, len(done), len(tasks))
             except WorkersLost as error:
                 lost = error
                 journal.notices.append(f"The run was broken off: {error}.")
-            roles_not_reached = {task.id: task.case.role.value for task in tasks if task.id not in results}
+            roles_not_reached = {task.id: task.case.role.value for task in tasks if task.id not in done}
             record = Run(
                 profile=profile,
                 seed=journal.seed,
@@ -123,8 +114,8 @@ def run_cases(
                 resumed=len(tasks) - len(left),
                 not_reached=list(roles_not_reached),
                 roles_not_reached=roles_not_reached,
-                seconds={name: journal.seconds[name] for name in results if name in journal.seconds},
+                seconds={name: outcome.seconds for name, outcome in done.items() if outcome.seconds is not None},
                 notices=journal.notices,
-                results=[results[task.id] for task in tasks if task.id in results],
+                results=[done[task.id].result for task in tasks if task.id in done],
             )
             return add_to_history(record, out), lost

@@ -7,11 +7,10 @@ from contextlib import suppress
 from functools import cache, partial
 from typing import Any
 
-from bandit_bounds.claims.result import Result
 from bandit_bounds.core.errors import InputError
 from bandit_bounds.core.verdict import Verdict
 from bandit_bounds.running.provenance import fingerprint
-from bandit_bounds.running.tasks import Task
+from bandit_bounds.running.tasks import Outcome, Task
 
 CONNECT_SECONDS = 10
 UNANSWERED_CALLS = 3
@@ -34,9 +33,9 @@ def _on_worker(code: str, function: Callable[..., Any], *arguments: Any) -> Any:
     return function(*arguments)
 
 
-def _whole_case(task: Task) -> Result:
+def _whole_case(task: Task) -> Outcome:
     with _ONE_CASE_AT_A_TIME:
-        return task.carry_out()
+        return task.outcome()
 
 
 _own_code = cache(fingerprint)
@@ -116,18 +115,21 @@ class Cluster:
         futures = [self._submit(function, *arguments) for arguments in zip(*iterables, strict=True)]
         return [self._result(future) for future in futures]
 
-    def carry_out(self, task: Task) -> Result:
+    def carry_out(self, task: Task) -> Outcome:
         """A large case is steered from here, with its blocks of runs spread over the workers.
 
         If a worker dies, dask gives its tasks to another.
         """
         try:
-            result = task.carry_out(self._map) if task.is_large else self._result(self._submit(_whole_case, task))
+            if task.is_large:
+                outcome = Outcome(task.carry_out(self._map))
+            else:
+                outcome = self._result(self._submit(_whole_case, task))
         except Exception as error:
-            result = task.failed(error)
-        if result.verdict is Verdict.ERROR:
+            outcome = Outcome(task.failed(error))
+        if outcome.result.verdict is Verdict.ERROR:
             self._require_alive()  # The loss of the cluster is not the case's error.
-        return result
+        return outcome
 
     def close(self) -> None:
         self._end("was left")

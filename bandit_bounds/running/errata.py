@@ -113,5 +113,5 @@ def errata(*, seed: int = DEFAULT_SEED, jobs: int | None = None) -> Errata:
     known = catalogue()
     tasks = [Task(case, seed) for case in known.cases() if case.role is Role.ERRATUM]
     with closing(Processes(jobs)) as workers:
-        results = {result.id: result for result in as_they_finish(tasks, workers)}
+        results = {result.id: result for result, _, _ in as_they_finish(tasks, workers)}
     return settle_errata(known.select([]), [results[task.id] for task in tasks], known)

@@ -3,9 +3,10 @@
 import hashlib
 import secrets
 import shutil
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -16,7 +17,9 @@ from bandit_bounds.core.errors import InputError
 from bandit_bounds.core.files import read_json, require_format, write_json
 from bandit_bounds.core.verdict import Verdict
 from bandit_bounds.running.history import new_run_id
+from bandit_bounds.running.inputs import digest_of
 from bandit_bounds.running.single import DEFAULT_SEED
+from bandit_bounds.running.tasks import Outcome
 
 FORMAT = 1
 FOLDER = "journal"
@@ -31,26 +34,25 @@ class Journal:
     folder: Path
     seed: int
     notices: list[str] = field(default_factory=list)
-    seconds: dict[str, float] = field(default_factory=dict)
-    """How long each task took. Kept beside the results, so that equal runs have equal results."""
+    _digest: Callable[[str], str | None] = field(default_factory=lambda: cache(digest_of))
 
     def _path(self, task: str) -> Path:
         return self.folder / f"{hashlib.sha256(task.encode()).hexdigest()[:24]}.json"
 
-    def add(self, task: str, result: Result) -> None:
+    def add(self, outcome: Outcome) -> None:
         # An error may have been the machine's fault, so a resumed run tries again.
-        if result.verdict is not Verdict.ERROR:
-            entry = {"format": FORMAT, "result": to_json(result), "seconds": self.seconds.get(task)}
-            write_json(self._path(task), entry, indent=None)
+        if outcome.result.verdict is not Verdict.ERROR:
+            entry = {"format": FORMAT} | outcome._asdict() | {"result": to_json(outcome.result)}
+            write_json(self._path(outcome.result.id), entry, indent=None)
 
-    def get(self, task: str) -> Result | None:
+    def get(self, task: str) -> Outcome | None:
         if not self._path(task).exists():
             return None
         try:
             entry = _read(self._path(task))
-            if entry.get("seconds") is not None:
-                self.seconds[task] = float(entry["seconds"])
-            return Result.from_json(entry["result"])
+            seconds = None if entry.get("seconds") is None else float(entry["seconds"])
+            outcome = Outcome(Result.from_json(entry["result"]), dict(entry.get("inputs", {})), seconds)
+            return outcome if all(self._digest(path) == digest for path, digest in outcome.inputs.items()) else None
         except (KeyError, TypeError, ValueError):
             self.notices.append(f"{self._path(task)} could not be read, so its case was run again.")
             return None

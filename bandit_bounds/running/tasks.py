@@ -1,8 +1,10 @@
 """What a run has to do, as plain data that any worker can carry out."""
 
 import random
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import NamedTuple
 
 from bandit_bounds.claims.case import Case, Role
 from bandit_bounds.claims.claim import Claim
@@ -15,6 +17,14 @@ from bandit_bounds.reading.statements import is_statement
 from bandit_bounds.running import witnesses
 from bandit_bounds.running.catalogue import Catalogue, catalogue
 from bandit_bounds.running.execute import error_result, execute
+from bandit_bounds.running.inputs import watch_inputs
+
+
+class Outcome(NamedTuple):
+    result: Result
+    inputs: Mapping[str, str | None] = {}
+    """The user's files that it may rest on, with their digests."""
+    seconds: float | None = None
 
 
 @dataclass(frozen=True)
@@ -54,6 +64,12 @@ class Task:
             return execute(self.claim, self.case, self.seed, mapper)
         except InputError as error:
             return self.failed(error)
+
+    def outcome(self) -> Outcome:
+        """For a worker. A bundled case reads none of the user's files, and a witness holds all but a large table."""
+        has_table_outside = self.witness and self.witness.lacks_its_table
+        inputs = watch_inputs() if self.case.file or has_table_outside else {}
+        return Outcome(self.carry_out(), dict(inputs))
 
 
 def _witness_task(witness: witnesses.SavedWitness, known: Catalogue) -> Task:

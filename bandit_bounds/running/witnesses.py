@@ -76,6 +76,10 @@ class SavedWitness:
     def seed(self) -> int:
         return self.document["seed"]
 
+    @property
+    def lacks_its_table(self) -> bool:
+        return bool(self.document["settings"].keys() & {"table", "model"} - embedded_files(self.document).keys())
+
     def case(self, known: Catalogue) -> Case:
         """Raises InputError unless the catalogue has its claim, variant and method, and can read its formula."""
         details = {name: self.document.get(name) for name in ("variant", "method", "formula", "runs")}

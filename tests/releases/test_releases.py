@@ -93,7 +93,7 @@ def test_its_journal_gives_back_every_result(release, tmp_path):
     (run,) = map(load, tmp_path.glob("history/*.json"))
     with open_journal(tmp_path, manifest["selection"], manifest["code"], seed=None, resume=True) as journal:
         for result in run["results"]:
-            assert_still_holds(result, bandit_bounds.to_json(journal.get(f"{result['claim']} {result['case']}")))
+            assert_still_holds(result, bandit_bounds.to_json(journal.get(f"{result['claim']} {result['case']}").result))
         assert not journal.notices
 
 

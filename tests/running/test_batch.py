@@ -164,6 +164,44 @@ def test_results_are_reused_only_for_the_same_code_and_seed(coin):
     assert coin("--resume --seed 2 --jobs 1").json["resumed"] == 0
 
 
+def test_a_result_is_not_reused_once_a_file_that_it_read_has_changed(cli):
+    files = {"neighbour.py": "SHARE = 0.5", "factor.txt": "1", "losses.csv": "a,b\n0.5,0\n"}
+    for name, text in files.items():
+        Path(name).write_text(text)
+    Path("mine.py").write_text("""
+from bandit_bounds.authoring import check, control, regret_claim
+
+class First:
+    def __init__(self, n_arms, rng): pass
+    def select(self): return 0
+    def update(self, arm, reward): pass
+
+def bound(T):
+    import neighbour
+    with open("factor.txt") as file:
+        return neighbour.SHARE * float(file.read()) * 1.5
+
+CLAIM = regret_claim(
+    "mine", title="", citation="", bound=bound, policy=First, adversarial=True,
+    cases=[check("table=losses.csv"), control("table=losses.csv scale=0.1")],
+)
+""")
+
+    def resumed():
+        record = cli("run mine.py --resume --jobs 1 --json").json
+        return record["resumed"], record["results"][0]["bound"], record["results"][0]["measured"]["value"]
+
+    assert resumed() == (0, 0.75, 0.5)
+    Path("unrelated.py").touch()
+    assert resumed() == (2, 0.75, 0.5)
+    Path("neighbour.py").write_text("SHARE = 0.4375")
+    assert resumed() == (0, 0.65625, 0.5)
+    Path("factor.txt").write_text("0.875")
+    assert resumed() == (0, 0.57421875, 0.5)
+    Path("losses.csv").write_text("a,b\n0.25,0\n")
+    assert resumed() == (0, 0.57421875, 0.25)
+
+
 def test_a_dead_worker_costs_nothing_and_a_deadly_case_only_itself(coin):
     Path("die-once-2").touch()
     Path("die-4").touch()

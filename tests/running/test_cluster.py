@@ -14,7 +14,7 @@ import bandit_bounds
 from bandit_bounds.claims.case import check
 from bandit_bounds.running import cluster
 from bandit_bounds.running.batch import as_they_finish
-from bandit_bounds.running.tasks import Task
+from bandit_bounds.running.tasks import Outcome, Task
 
 distributed = pytest.importorskip("distributed")
 
@@ -52,7 +52,7 @@ def test_a_large_case_is_split_across_the_workers(client):
     case = check("losses=0.3,0.7 T=2e4", nightly=True, runs=2048)
     task = Task(replace(case, claim="tsallis.thm1.adversarial"), seed=3)
     with closing(cluster.Cluster(client.scheduler.address)) as workers, distributed.get_task_stream(client) as stream:
-        result = workers.carry_out(task)
+        result = workers.carry_out(task).result
     assert result == task.carry_out()
     assert len({block["worker"] for block in stream.data}) == 2
 
@@ -64,11 +64,11 @@ def test_workers_that_join_later_are_kept_busy(client):
     class Joined(cluster.Cluster):
         def carry_out(self, task):
             client.cluster.scale(3)
-            return together.wait()
+            return Outcome(together.wait())
 
     with closing(Joined(client.scheduler.address)) as workers:
         # Two workers give three slots, so the fourth task starts only once the third worker is noticed.
-        assert sorted(as_they_finish([None] * 4, workers)) == [0, 1, 2, 3]
+        assert sorted(outcome.result for outcome in as_they_finish([None] * 4, workers)) == [0, 1, 2, 3]
 
 
 GATED = """
