@@ -59,10 +59,10 @@ COVERING = {
     "evidence/prover": "evidence/test_prover*.py auditing/test_prove*.py",
     "bandits/thompson/posteriors.py": "bandits/test_references.py bandits/test_bayesian.py",
     "bandits/finite/reference.py": "bandits/test_finite_simulation.py",
-    "bandits/indices/reference.py": "bandits/test_references.py bandits/test_indices.py",
+    "bandits/index.py": "bandits/test_references.py bandits/test_indices.py",
     "bandits/linear/reference.py": "bandits/test_linear.py",
     "bandits/thompson/quadrature.py": "bandits/test_references.py bandits/test_thompson.py",
-    "bandits/tsallis/reference.py": "bandits/test_references.py bandits/test_tsallis.py",
+    "bandits/weights.py": "bandits/test_references.py bandits/test_classic.py bandits/test_tsallis.py",
 }
 
 

@@ -1,7 +1,6 @@
 """Two policies to measure others by: one that never exploits, and one that never explores."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
@@ -16,14 +15,13 @@ from bandit_bounds.bandits.environments import (
     ThresholdAdversary,
     UniformPrior,
 )
-from bandit_bounds.bandits.experiment import Engine, Policy
-from bandit_bounds.bandits.feedback import CountsRewards
-from bandit_bounds.bandits.general.formulas import NEVER
-from bandit_bounds.bandits.general.rules import PULLS, TOTAL, IndexRule, WeightsRule
+from bandit_bounds.bandits.experiment import Engine
+from bandit_bounds.bandits.general.rules import PULLS, TOTAL, IndexRule
 from bandit_bounds.bandits.play import Player, draw_arm, run_generator
 from bandit_bounds.bandits.rounding import rounded_regret
 from bandit_bounds.bandits.thompson.matched import BayesianPolicy, Tally
 from bandit_bounds.bandits.thompson.posteriors import Beta, even_over_largest
+from bandit_bounds.bandits.weights import Weights
 from bandit_bounds.core.sampler import Floats, Integers, checkpoints_to
 from bandit_bounds.core.verdict import ROUNDING, Estimate
 
@@ -32,20 +30,6 @@ SECONDS_PER_COUNT = 1e-7
 
 PhasedArms = Oblivious | GaussianArms | ThresholdAdversary
 """Arms whose mean losses, under uniform play, are constant within phases that are known in advance."""
-
-
-class UniformPlayer(CountsRewards):
-    def __init__(self, n_arms: int, rng: np.random.Generator) -> None:
-        self.n_arms, self.rng = n_arms, rng
-
-    def probabilities(self) -> Floats:
-        return np.full(self.n_arms, 1 / self.n_arms)
-
-    def select(self) -> int:
-        return int(self.rng.integers(self.n_arms))
-
-    def update(self, arm: int, reward: float) -> None:
-        """It learns nothing."""
 
 
 class _Stretches:
@@ -84,15 +68,8 @@ def _multinomial_runs(
     return np.array(regrets)
 
 
-@dataclass(frozen=True)
-class Uniform(Policy):
-    """Every arm with the same probability, whatever has been seen."""
-
-    def player(self, n_arms: int, rng: np.random.Generator) -> Player:
-        return UniformPlayer(n_arms, rng)
-
-    def rule(self, environment: Environment) -> WeightsRule:
-        return WeightsRule(environment.n_arms, eta=NEVER)
+class Uniform(Weights):
+    """Every arm with the same probability: weights at the rate 0."""
 
     def engine(self, environment: Environment, checkpoints: tuple[int, ...]) -> Engine:
         """The pulls within a stretch of constant means are one multinomial draw, however long it is."""

@@ -6,10 +6,11 @@ import hashlib
 import math
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
+from numpy.typing import NDArray
 
 from bandit_bounds.bandits.feedback import IMMEDIATE, Feedback
 from bandit_bounds.core.errors import InputError
@@ -271,6 +272,29 @@ class WorstCase(Adaptive):
 
     def mean_losses(self, t: int, weights: Floats | None = None) -> Floats:
         raise InputError("adversary=worst is computed against the Tsallis-INF policies only")
+
+
+CELLS = 2001
+WARP, REACH = 4.0, 0.88
+"""Cells are even in s/(|s| + WARP) over ±REACH, where s = log(w_1/w_2): fine near even odds, and out to w = 2e-13."""
+
+
+@dataclass(frozen=True)
+class PlannedAdversary(Adaptive):
+    """Looks up the losses of two arms by their probabilities."""
+
+    choices: NDArray[np.uint8] = field(repr=False, compare=False)
+    """As [round − 1, cell]. Bit i is the loss of arm i."""
+    value: float
+    """The regret that the grid predicts."""
+    n_arms: int = 2
+
+    def mean_losses(self, t: int, weights: Floats | None = None) -> Floats:
+        assert weights is not None
+        odds = np.log(max(weights[0], 1e-100) / max(weights[1], 1e-100))
+        place = np.clip(odds / (abs(odds) + WARP) / REACH, -1, 1)
+        choice = self.choices[t - 1, int((place + 1) * (CELLS - 1) / 2 + 0.5)]
+        return np.array([choice & 1, choice >> 1], dtype=float)
 
 
 @dataclass(frozen=True)

@@ -33,6 +33,10 @@ class Engine:
 class Policy(ABC):
     """An immutable description of an algorithm. Its `repr` names it, and so keys its random numbers."""
 
+    def __deepcopy__(self, memo: object) -> "Policy":
+        """The copies of a player share their policy."""
+        return self
+
     @abstractmethod
     def player(self, n_arms: int, rng: np.random.Generator) -> Player:
         """One run of the plain reference."""
@@ -49,7 +53,8 @@ class Policy(ABC):
         """Draws runs as `play_runs` does, on a general kernel if one applies."""
         if (rule := self.rule(environment)) and simulation.has_kernel(environment, checkpoints[-1]):
             draw = partial(simulation.simulate_runs, rule, environment, measure, checkpoints)
-            return Engine(draw, simulation.seconds_per_run(rule, environment, measure, checkpoints[-1]))
+            seconds = simulation.seconds_per_run(rule, environment, measure, checkpoints[-1])
+            return Engine(draw, seconds, block=128 if environment.n_arms <= simulation.MANY_ARMS else 16)
         draw = partial(play_runs, self.reference(environment), environment, checkpoints, measure=measure)
         return Engine(draw, checkpoints[-1] * self.plain_seconds_per_round(environment), block=16, is_plain=True)
 

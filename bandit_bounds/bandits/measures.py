@@ -1,7 +1,7 @@
 """What can be measured of one run."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal
 
 import numpy as np
@@ -15,6 +15,8 @@ class Measure:
     kind: Literal["regret", "realised_regret", "pulls"] = "regret"
     arm: int = 0
     """Whose pulls are counted, from 0."""
+    may_average: bool = field(default=False, compare=False)
+    """Whether a round may be charged its mean over the arm drawn. Only the mean of the runs is then the measure's."""
 
     @property
     def needs_every_loss(self) -> bool:
@@ -40,3 +42,4 @@ class Measure:
 
 
 PSEUDO_REGRET = Measure()
+AVERAGED_REGRET = Measure(may_average=True)

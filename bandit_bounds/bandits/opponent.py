@@ -6,12 +6,15 @@ import numpy as np
 
 from bandit_bounds.bandits.environments import (
     FOREVER,
+    REACH,
     THRESHOLD_ALLOWANCE,
+    WARP,
     Arms,
     Environment,
     Favourite,
     GaussianArms,
     Oblivious,
+    PlannedAdversary,
     ThresholdAdversary,
     WorstCase,
 )
@@ -30,7 +33,7 @@ class Opponent(NamedTuple):
 
 def can_be_compiled(environment: Environment) -> bool:
     arms = environment.underlying
-    is_known = isinstance(arms, Oblivious | GaussianArms | ThresholdAdversary | Favourite)
+    is_known = isinstance(arms, Oblivious | GaussianArms | ThresholdAdversary | Favourite | PlannedAdversary)
     return is_known or not isinstance(arms, Arms | WorstCase)
 
 
@@ -45,14 +48,17 @@ def opponent(arms: Arms, environment: Environment, measure: Measure, horizon: in
         case GaussianArms():
             means, noise, numbers[codes.SIGMA] = arms.mean_losses(1)[None], codes.GAUSSIAN, arms.sigma
         case ThresholdAdversary():
-            source, options[codes.SWITCH_ROUND] = codes.BY_THRESHOLD, arms.switch_round
+            source, options[codes.SWITCH_ROUND] = codes.BY_THRESHOLD, min(arms.switch_round, horizon)
             numbers[[codes.FIRST_LEVEL, codes.OTHER_LEVEL]] = arms.levels
         case Favourite():
             source = codes.BY_FAVOURITE
+        case PlannedAdversary():
+            source, numbers[[codes.WARP, codes.REACH]] = codes.BY_PLAN, (WARP, REACH)
     numbers[codes.ALLOWANCE] = THRESHOLD_ALLOWANCE
     kind = {"regret": codes.REGRET, "realised_regret": codes.REALISED, "pulls": codes.PULLS}[measure.kind]
     options[[codes.N_ARMS, codes.SOURCE, codes.NOISE]] = arms.n_arms, source, noise
     options[[codes.MEASURE, codes.COUNTED_ARM, codes.IS_FULL]] = kind, measure.arm, feedback.is_full
+    options[codes.MAY_AVERAGE] = measure.may_average
     # A reward that is due after the horizon never arrives, however long after.
     options[[codes.BATCH, codes.DELAY]] = min(feedback.batch, horizon + 1), min(feedback.delay, horizon)
     options[codes.DEPTH] = min(feedback.batch + feedback.delay, horizon)

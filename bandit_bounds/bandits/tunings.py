@@ -7,11 +7,12 @@ from typing import Any
 
 from bandit_bounds.bandits.environments import Arms, GaussianArms
 from bandit_bounds.bandits.general.formulas import NEVER, OF_ARM, OF_ROUND, Schedule, bound_formula, schedule
-from bandit_bounds.bandits.general.policy import Index, Weights
 from bandit_bounds.bandits.general.rules import MEAN, PULLS, ROUND
+from bandit_bounds.bandits.index import Index
 from bandit_bounds.bandits.indices.policy import KlUcb
 from bandit_bounds.bandits.thompson.policy import Thompson
 from bandit_bounds.bandits.thompson.posteriors import Beta, Normal
+from bandit_bounds.bandits.weights import Weights
 from bandit_bounds.core.errors import InputError, MissingParameterError
 from bandit_bounds.formula.arithmetic import log, maximum, sqrt
 from bandit_bounds.formula.domain import choice, real, reals
@@ -126,7 +127,8 @@ def exp3_at(gamma: float | Schedule, n_arms: int, speed: float = 1) -> Weights:
     """The weights are exp(γ_t/K × the summed estimates of the gains). `speed` scales that exponent."""
     if not isinstance(gamma, Schedule):
         gamma = Schedule("gamma", as_expression(gamma))
-    return Weights(Schedule("gamma", speed * gamma.tree / n_arms, first_use=gamma.first_use), gamma, on_gains=True)
+    rate = Schedule("gamma", speed * gamma.tree / n_arms, first_use=gamma.first_use)
+    return Weights(rate=rate, gamma=gamma, on_gains=True)
 
 
 def exp3(typed: Typed) -> Weights:
@@ -146,12 +148,15 @@ def epsilon_greedy(typed: Typed) -> Index:
 
 
 def exp_weights(typed: Typed) -> Weights:
-    schedules = typed.schedule(ETA), typed.schedule(GAMMA, NEVER), typed.schedule(IX, NEVER)
-    return Weights(*schedules, on_gains=typed[ESTIMATE] == "gains", bias=typed.constant(BIAS))
+    rate, gamma, ix = typed.schedule(ETA), typed.schedule(GAMMA, NEVER), typed.schedule(IX, NEVER)
+    on_gains, bias = typed[ESTIMATE] == "gains", typed.constant(BIAS)
+    if bias and not on_gains:
+        raise InputError("bias= goes with estimate=gains")
+    return Weights(rate=rate, gamma=gamma, ix=ix, on_gains=on_gains, bias=bias)
 
 
 def poly_inf(typed: Typed) -> Weights:
     """Less the share γ, the probabilities (η/(C − V_i))^q are Tsallis weights at α = 1 − 1/q, with another rate."""
     q, eta, gamma = typed[Q], typed.schedule(ETA), typed.schedule(GAMMA, NEVER)
     rate = replace(eta, tree=q * (1 - gamma.tree) ** (1 / q) / eta.tree)
-    return Weights(rate, gamma, on_gains=True, alpha=1 - 1 / q)
+    return Weights(1 - 1 / q, rate, gamma=gamma, on_gains=True)

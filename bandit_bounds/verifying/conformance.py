@@ -12,7 +12,7 @@ from bandit_bounds.verifying.controls import Contrast
 from bandit_bounds.verifying.probing import Examination, Manners, Probe, Visits
 from bandit_bounds.verifying.records import Finding, Kind, Move
 from bandit_bounds.verifying.standards.base import TOLERANCE
-from bandit_bounds.verifying.standards.weighted import MOST_SLACK
+from bandit_bounds.verifying.standards.weights import MOST_SLACK
 
 DEFAULT_ROUNDS = 60_000
 # Short runs come first: they show most faults, and by a short history. Each length has its share of the rounds.

@@ -14,7 +14,7 @@ from bandit_bounds.verifying.assignment import Assignment
 from bandit_bounds.verifying.probing import Manners, Probe, counted, history_of, mismatches
 from bandit_bounds.verifying.recording import History, Pulse, record
 from bandit_bounds.verifying.standards.base import Followed
-from bandit_bounds.verifying.standards.weighted import MOST_SLACK
+from bandit_bounds.verifying.standards.weights import MOST_SLACK
 
 DOUBT = math.log(1e3)
 """Odds at which a cause is dropped. They are far lower than an alarm's, since silence costs little here."""

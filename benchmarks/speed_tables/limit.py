@@ -12,9 +12,10 @@ from llvmlite import ir
 from numba.core.cgutils import get_or_insert_function
 from numba.extending import intrinsic
 
+from bandit_bounds.bandits.kernels import codes
 from bandit_bounds.bandits.kernels.compiling import helper, inline
+from bandit_bounds.bandits.kernels.general import weights
 from bandit_bounds.bandits.kernels.lanes import WIDTH, load, new_rows, store
-from bandit_bounds.bandits.kernels.tsallis import rounds
 from speed_tables.jobs import ALPHAS, ARM_COUNTS, HORIZON, timed, tsallis_job
 
 RUNS = 128
@@ -70,11 +71,10 @@ def processor():
 
 def _passes_per_round(job):
     """A group of lanes makes as many passes over the arms as its slowest lane needs."""
-    with mock.patch.object(rounds, "play_rounds", wraps=rounds.play_rounds) as spy:
+    with mock.patch.object(weights, "play_rounds", wraps=weights.play_rounds) as spy:
         job()
-    position = rounds.play_rounds.__wrapped__.__code__.co_varnames.index("carried")
-    groups = {id(call.args[position]): call.args[position] for call in spy.call_args_list}
-    return sum(carried[rounds.PASSES, 0] for carried in groups.values()) / (len(groups) * HORIZON)
+    groups = spy.call_args.args[0]
+    return groups[:, codes.PASSES, 0].mean() / HORIZON
 
 
 def divider():

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
-from bandit_bounds.bandits.general.policy import Index
+from bandit_bounds.bandits.index import Index
 from bandit_bounds.bandits.own import OwnPolicy
 from bandit_bounds.bandits.play import play_runs
 from bandit_bounds.core.python_files import load_class

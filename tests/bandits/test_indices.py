@@ -8,7 +8,6 @@ from bandit_bounds.bandits.enumeration import enumerate_regret
 from bandit_bounds.bandits.environments import Bernoulli
 from bandit_bounds.bandits.indices.formulas import HorizonLevel, bayes_ucb_headroom, kl_ucb_headroom
 from bandit_bounds.bandits.indices.policy import BayesUcb, KlUcb
-from bandit_bounds.bandits.indices.reference import BayesUcbPlayer, KlUcbPlayer
 from bandit_bounds.bandits.indices.skipping import count_pulls, play_blocks
 from bandit_bounds.bandits.play import play_runs
 from bandit_bounds.core.errors import InputError, NumericalError
@@ -18,10 +17,10 @@ both_policies = pytest.mark.parametrize("policy_type", [KlUcb, BayesUcb])
 
 @pytest.mark.parametrize(("successes", "index"), [(0, 0.3690426555), (5, 0.8879087616), (10, 1)])
 def test_the_kl_ucb_index_after_ten_pulls(successes, index):
-    player = KlUcbPlayer(2, np.random.default_rng(0), lambda t: math.log(100))
+    player = KlUcb(lambda t: math.log(100)).player(2, np.random.default_rng(0))
     for pull in range(10):
         player.update(0, float(pull < successes))
-    assert player.indices() == pytest.approx([index, 1], abs=1e-10)
+    assert player.policy.indices(player.seen) == pytest.approx([index, 1], abs=1e-10)
 
 
 @pytest.mark.parametrize("successes", [0, 0.3, 1, 7, 1e3, 1e12])
@@ -45,10 +44,10 @@ def test_at_level_zero_the_kl_ucb_index_is_the_mean():
 def test_the_bayes_ucb_index_has_its_closed_forms():
     assert bayes_ucb_headroom(0, 9, 5.0) == pytest.approx(math.exp(-5 / 10))
     assert bayes_ucb_headroom(1000, 0, 40.0) == pytest.approx(math.exp(-40) / 1001, rel=1e-9, abs=0)
-    player = BayesUcbPlayer(2, np.random.default_rng(0), HorizonLevel(100))
+    player = BayesUcb(HorizonLevel(100)).player(2, np.random.default_rng(0))
     player.update(1, 0)
     tail = 1 / (2 * math.log(100))
-    assert player.indices() == pytest.approx([1 - tail, 1 - math.sqrt(tail)])
+    assert player.policy.indices(player.seen) == pytest.approx([1 - tail, 1 - math.sqrt(tail)])
 
 
 @both_policies
@@ -108,6 +107,6 @@ def test_a_nan_names_its_run_and_round():
 def test_bad_input_is_refused():
     with pytest.raises(InputError, match="T ≥ 3"):
         HorizonLevel(2)
-    for player_type, reward in ((BayesUcbPlayer, 0.3), (KlUcbPlayer, 1.5)):
+    for policy_type, reward in ((BayesUcb, 0.3), (KlUcb, 1.5)):
         with pytest.raises(InputError, match=str(reward)):
-            player_type(2, np.random.default_rng(0), np.log).update(0, reward)
+            policy_type(np.log).player(2, None).update(0, reward)

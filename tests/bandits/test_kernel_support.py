@@ -5,9 +5,8 @@ import numpy as np
 import pytest
 
 from bandit_bounds.bandits.kernels.compiling import cache_folder
-from bandit_bounds.bandits.kernels.lanes import WIDTH, new_rows
+from bandit_bounds.bandits.kernels.general.world import start_runs
 from bandit_bounds.bandits.kernels.streams import bits_at
-from bandit_bounds.bandits.kernels.tsallis.rounds import start_runs
 
 
 def test_the_stream_is_splitmix64():
@@ -79,12 +78,10 @@ def test_an_unusable_cache_folder_is_named_once_and_done_without(load_kernel, tm
 
 
 def uniforms(key, n_runs, n_rounds):
-    """The numbers that the Tsallis-INF kernel reads, as [run, round]."""
-    blocks = []
-    for first_run in range(0, n_runs, WIDTH):
-        blocks.append(new_rows(n_rounds))
-        start_runs(np.uint64(key), first_run, np.empty(WIDTH, dtype=np.uint64), blocks[-1])
-    return np.concatenate(blocks, axis=1).T
+    """The numbers that the kernels read, as [run, round]."""
+    numbers = np.empty((n_runs, n_rounds))
+    start_runs(np.uint64(key), 0, np.empty(n_runs, dtype=np.uint64), numbers)
+    return numbers
 
 
 def test_no_two_lanes_runs_rounds_or_keys_are_correlated():

@@ -7,13 +7,13 @@ import pytest
 from scipy import stats
 
 from bandit_bounds.bandits.baselines import Greedy
-from bandit_bounds.bandits.indices.reference import BayesUcbPlayer, KlUcbPlayer
+from bandit_bounds.bandits.indices.policy import BayesUcb, KlUcb
 from bandit_bounds.bandits.thompson import posteriors as bayesian
 from bandit_bounds.bandits.thompson.policy import Thompson
 from bandit_bounds.bandits.thompson.quadrature import win_probabilities
 from bandit_bounds.bandits.tsallis.policy import TsallisInf
-from bandit_bounds.bandits.tsallis.reference import weights
 from bandit_bounds.bandits.tunings import exp3_at, ucb1
+from bandit_bounds.bandits.weights import weights
 from bandit_bounds.core.errors import InputError, NumericalError
 
 HISTORY = [(0, 1), (1, 0), (0, 0), (0, 1), (1, 1), (0, 1), (1, 0)]
@@ -87,16 +87,16 @@ def test_exp3_multiplies_the_drawn_arms_weight(speed):
 
 
 def test_index_players_take_the_level_of_the_coming_round():
-    bayes = after(HISTORY, BayesUcbPlayer(3, rng(), level=log))
-    assert bayes.indices() == pytest.approx(stats.beta.ppf(1 - 1 / 8, [4, 2, 1], [2, 3, 1]))
-    u = after([(0, 0.25), (0, 0.5), (0, 0.0)], KlUcbPlayer(2, rng(), level=log)).indices()[0]
+    bayes = after(HISTORY, BayesUcb(log).player(3, rng()))
+    assert bayes.policy.indices(bayes.seen) == pytest.approx(stats.beta.ppf(1 - 1 / 8, [4, 2, 1], [2, 3, 1]))
+    u = KlUcb(log).indices(after([(0, 0.25), (0, 0.5), (0, 0.0)], KlUcb(log).player(2, rng())).seen)[0]
     assert 3 * stats.entropy([0.25, 0.75], [u, 1 - u]) == pytest.approx(log(4))
-    assert list(after([(0, 0)], KlUcbPlayer(3, rng(), level=log)).probabilities()) == [0, 0.5, 0.5]
+    assert list(after([(0, 0)], KlUcb(log).player(3, rng())).probabilities()) == [0, 0.5, 0.5]
 
 
 @pytest.mark.parametrize("reward", [-0.01, 1.01, -1, 2])
 def test_a_reward_outside_the_unit_interval_is_refused(reward):
-    for player in (KlUcbPlayer(2, rng(), log), BayesUcbPlayer(2, rng(), log), Thompson().player(2, rng())):
+    for player in (KlUcb(log).player(2, rng()), BayesUcb(log).player(2, rng()), Thompson().player(2, rng())):
         with pytest.raises(InputError, match="rewards"):
             player.update(0, reward)
 

@@ -7,7 +7,7 @@ import pytest
 from bandit_bounds.bandits.enumeration import enumerate_regret
 from bandit_bounds.bandits.environments import Alternating, Bernoulli, LossTable, ThresholdAdversary
 from bandit_bounds.bandits.tsallis.policy import TsallisInf
-from bandit_bounds.bandits.tsallis.reference import weights
+from bandit_bounds.bandits.weights import weights
 from bandit_bounds.core.errors import InputError, NumericalError
 
 
@@ -30,9 +30,9 @@ def test_a_nan_estimate_is_reported():
 
 
 def test_the_baseline_goes_to_arms_of_weight_at_least_eta_squared():
-    player = TsallisInf(0.5, np.sqrt, "rv").player(3, np.random.default_rng(0))
-    assert player.estimate(1, 1.0, np.array([0.65, 0.25, 0.1]), 0.5).tolist() == [0.5, 2.5, 0]
-    assert player.estimate(2, 1.0, np.array([0.65, 0.25, 0.1]), 0.5).tolist() == [0.5, 0.5, 10]
+    policy, w = TsallisInf(0.5, lambda t: 0.5, "rv"), np.array([0.65, 0.25, 0.1])
+    assert policy.estimate(policy.tuning(1), np.arange(3) == 1, 1.0, w).tolist() == [0.5, 2.5, 0]
+    assert policy.estimate(policy.tuning(1), np.arange(3) == 2, 1.0, w).tolist() == [0.5, 0.5, 10]
 
 
 @pytest.mark.parametrize(("alpha", "estimator"), [(0.5, "rv"), (0.3, "iw"), (1, "iw")])

@@ -1,4 +1,4 @@
-"""The Tsallis-INF kernel against the reference on the same random numbers, and against exact values."""
+"""The weights kernel against the reference on the same random numbers, and against exact values."""
 
 import mpmath
 import numba
@@ -6,10 +6,12 @@ import numpy as np
 import pytest
 
 from bandit_bounds.bandits import environments as envs
+from bandit_bounds.bandits.general import simulation
 from bandit_bounds.bandits.kernels import elementary, lanes
-from bandit_bounds.bandits.kernels.tsallis import rounds
-from bandit_bounds.bandits.tsallis import simulation
+from bandit_bounds.bandits.kernels.general import world
 from bandit_bounds.bandits.tsallis.policy import TsallisInf
+from bandit_bounds.bandits.tunings import exp3_at
+from bandit_bounds.bandits.weights import Weights
 from bandit_bounds.core.errors import NumericalError
 
 KEY = 2**64 - 5
@@ -21,11 +23,12 @@ def tsallis(alpha, estimator="iw", scale=1.0, xi=None):
 
 def replay(policy, environment, checkpoints, run):
     n_arms = environment.n_arms
-    uniforms = lanes.new_rows(n_arms + checkpoints[-1])
-    rounds.start_runs(np.uint64(KEY), run, np.empty(lanes.WIDTH, dtype=np.uint64), uniforms)
-    arms = envs.Bernoulli(tuple(uniforms[:n_arms, 0])) if isinstance(environment, envs.UniformPrior) else environment
+    stride = 1 + 2 * n_arms
+    [uniforms] = numbers = np.empty((1, stride * (checkpoints[-1] + 1)))
+    world.start_runs(np.uint64(KEY), run, np.empty(1, dtype=np.uint64), numbers)
+    arms = envs.Bernoulli(tuple(uniforms[:n_arms])) if isinstance(environment, envs.UniformPrior) else environment
     player, regrets = policy.player(n_arms, None), []
-    for t, uniform in enumerate(uniforms[n_arms:, 0], start=1):
+    for t, uniform in enumerate(uniforms[stride::stride], start=1):
         w = player.probabilities()
         means = arms.mean_losses(t, w)
         arm = w.cumsum().searchsorted(uniform)
@@ -38,7 +41,16 @@ def replay(policy, environment, checkpoints, run):
 
 @pytest.mark.parametrize(
     "policy",
-    [tsallis(0.5, "rv", 2), tsallis(0), tsallis(1e-6), tsallis(0.3, xi=(1, 0.05, 4)), tsallis(1 - 1e-6), tsallis(1)],
+    [
+        exp3_at(0.2, 3),
+        Weights(0.6, lambda t: 0.2 + 0 * t, gamma=lambda t: 0.3 + 0 * t, on_gains=True, bias=0.05),
+        tsallis(0.5, "rv", 2),
+        tsallis(0),
+        tsallis(1e-6),
+        tsallis(0.3, xi=(1, 0.05, 4)),
+        tsallis(1 - 1e-6),
+        tsallis(1),
+    ],
 )
 @pytest.mark.parametrize(
     "environment",
@@ -83,9 +95,9 @@ def test_extremes_stay_solved(alpha, n_arms, scale, horizon, estimator):
     assert 0 <= regrets.min() <= regrets.max() <= arms.worst_regret(horizon) + 1e-9
 
 
-def test_a_nan_names_its_run_and_round():
+def test_a_nan_names_its_round():
     table = envs.LossTable(np.array([[0.5, 0.5], [np.nan, np.nan], [0.5, 0.5]]))
-    with pytest.raises(NumericalError, match="in round 3 of run 64"):
+    with pytest.raises(NumericalError, match="in round 3"):
         tsallis(0.5).engine(table, (3,)).draw(KEY, 64, 1)
 
 

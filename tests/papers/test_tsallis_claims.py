@@ -6,7 +6,7 @@ import pytest
 from bandit_bounds import InputError, bound, check, simulate
 from bandit_bounds.bandits.algorithms import algorithm
 from bandit_bounds.bandits.tsallis import rates
-from bandit_bounds.bandits.tsallis.reference import weights
+from bandit_bounds.bandits.weights import weights
 from bandit_bounds.core.settings import split_settings
 from bandit_bounds.formula.instance import Instance
 from bandit_bounds.papers.tsallis import bounds

@@ -6,7 +6,7 @@ from scipy.integrate import quad
 
 from bandit_bounds import InputError, bound, check
 from bandit_bounds.bandits.tsallis import rates
-from bandit_bounds.bandits.tsallis.reference import weights
+from bandit_bounds.bandits.weights import weights
 from bandit_bounds.papers.tsallis.rising_rates import THEOREM_RATES, alpha_threshold, rises
 
 PART1, PART2 = "tsallis.lemma12.part1", "tsallis.lemma12.part2"

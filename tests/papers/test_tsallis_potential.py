@@ -4,7 +4,7 @@ import mpmath
 import numpy as np
 import pytest
 
-from bandit_bounds.bandits.tsallis.reference import weights
+from bandit_bounds.bandits.weights import weights
 from bandit_bounds.papers.tsallis.potential import maximiser, potential, potential_gap, regulariser
 
 ALPHAS = [0, 1e-9, 0.3, 0.5, 0.8, 1 - 1e-9, 1]

@@ -19,7 +19,7 @@ from bandit_bounds.core.settings import split_settings
 from bandit_bounds.verifying.assignment import Assignment
 from bandit_bounds.verifying.recording import record
 from bandit_bounds.verifying.session import Session
-from bandit_bounds.verifying.standards import thompson, tsallis
+from bandit_bounds.verifying.standards import thompson, weights
 from bandit_bounds.verifying.targets import Target
 
 PLANTED = runpy.run_path(str(Path(__file__).with_name("implementations.py")))
@@ -95,7 +95,7 @@ def test_the_wrong_root_is_named_and_shown_in_round_2():
 def test_the_followers_play_what_the_references_do():
     policy, arms = TsallisInf(0.5, RV_RATE, "rv"), [("", Bernoulli((0.5, 0.1, 0.45)))] * 2
     history, _ = record(Target("", {}, policy.player), arms, 200, 1, [0, 0])
-    assert tsallis.standard(policy).readings(False)[0].follow(history).paper == pytest.approx(history.reported)
+    assert weights.standard(policy).readings(False)[0].follow(history).paper == pytest.approx(history.reported)
 
     history, _ = record(Target("", {}, PLANTED["Thompson"]), arms, 2000, 1, [0, 0])
     paper = thompson.standard(Thompson()).readings(False)[0].follow(history).paper

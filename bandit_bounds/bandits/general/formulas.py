@@ -54,6 +54,8 @@ class Schedule:
 
     def __call__(self, t: Any) -> Any:
         """The value in round t, or in each of an array of rounds."""
+        if self.constant == 0:
+            return 0.0 * t
         rounds, high = np.asarray(t, dtype=float), 1 if self.is_probability else np.finfo(float).max
         values = (Scope({"t": rounds})(self.tree) if self.constant is None else self.constant) + 0 * rounds
         if (is_valid := (values >= 0) & (values <= high)).all():

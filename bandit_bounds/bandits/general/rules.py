@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from bandit_bounds.bandits.environments import Arms, PlannedAdversary
 from bandit_bounds.bandits.general.formulas import NEVER
 from bandit_bounds.bandits.general.program import Program
 from bandit_bounds.bandits.kernels import codes
@@ -16,7 +17,7 @@ from bandit_bounds.formula.evaluation import Scope
 from bandit_bounds.formula.expression import Expression, symbol, symbols_in, walk
 from bandit_bounds.formula.notation import to_text
 
-ByRound = Callable[[Floats], Floats]
+ByRound = Callable[[Any], Any]
 ROUND, PULLS, TOTAL, MEAN = map(symbol, ("t", "pulls", "total", "mean"))
 
 
@@ -62,7 +63,7 @@ class IndexRule:
         scope = Scope({"t": rounds})
         return np.stack([self.epsilon(rounds), *(scope(tree) + 0 * rounds for tree in self.program.of_round)], axis=1)
 
-    def play(self, *common: Any) -> None:
+    def play(self, arms: Arms, *common: Any) -> None:
         from bandit_bounds.bandits.kernels.general.indices import play_rounds
 
         own, uses_variance = self.program, "var" in symbols_in(self.index)
@@ -74,18 +75,13 @@ class IndexRule:
 
 @dataclass(frozen=True)
 class WeightsRule:
-    """Tsallis weights of the summed estimates, which at α = 1 are exponential, mixed with γ of the uniform law."""
+    """What the kernel takes of a `Weights`. An empty `xi` stands for plain exponential weights."""
 
     n_arms: int
-    eta: ByRound
-    gamma: ByRound = NEVER
-    ix: ByRound = NEVER
-    on_gains: bool = False
-    bias: float = 0.0
-    alpha: float = 1.0
-    xi: tuple[float, ...] | None = None
-    baseline_threshold: ByRound | None = None
-    """From η to the least probability at which an arm's estimate has the baseline 1/2."""
+    schedule: ByRound
+    alpha: float
+    xi: Floats
+    bias: float
     watch: Callable[[Floats, Floats], None] | None = None
     """Is shown each stretch of rounds, and its probabilities as [group, round, arm, lane]."""
 
@@ -95,23 +91,18 @@ class WeightsRule:
 
     @property
     def nanoseconds_per_arm(self) -> float:
-        return 3 if self.alpha == 1 else 8 if self.alpha in (0, 0.5) else 20
+        return 3.5 if self.alpha in (0, 0.5, 1) else 7
 
     def start(self, groups: Floats) -> None:
         """Every estimate starts at 0."""
 
-    def schedule(self, rounds: Floats) -> Floats:
-        gamma, eta = self.gamma(rounds), self.eta(rounds)
-        thresholds = self.baseline_threshold(eta) if self.baseline_threshold else np.full(len(rounds), np.inf)
-        return np.stack([eta, gamma, self.ix(rounds), thresholds], axis=1)
-
-    def play(self, *common: Any) -> None:
+    def play(self, arms: Arms, *common: Any) -> None:
         from bandit_bounds.bandits.kernels.general.weights import play_rounds
 
-        xi = np.array(self.xi or [1.0] * (0 if self.alpha == 1 else self.n_arms), dtype=float)
+        plan = arms.choices if isinstance(arms, PlannedAdversary) else np.empty((0, 0), np.uint8)
         groups, first_round, schedule = common[0], common[6], common[7]
         trace = np.empty((len(groups) if self.watch else 0, len(schedule) * self.n_arms, groups.shape[2]))
-        arguments: tuple[Any, ...] = *common, float(self.alpha), xi, self.on_gains, float(self.bias), trace
+        arguments: tuple[Any, ...] = *common, self.alpha, self.xi, self.bias, plan, trace
         if (failed_round := play_rounds(*arguments)) < 0:
             raise undefined_estimate(-failed_round)
         if failed_round:

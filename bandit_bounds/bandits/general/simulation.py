@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from bandit_bounds.bandits.environments import Arms, Environment, Oblivious
+from bandit_bounds.bandits.environments import Arms, Environment, Oblivious, UniformPrior
 from bandit_bounds.bandits.general.rules import Rule
 from bandit_bounds.bandits.kernels import codes
 from bandit_bounds.bandits.measures import PSEUDO_REGRET, Measure
@@ -13,6 +13,8 @@ from bandit_bounds.core.sampler import Floats
 STRETCH = 4096
 MOST_QUEUED_ROWS = 2**17
 """Of feedback that is on its way. A block of 128 runs then takes 128 MB."""
+MANY_ARMS = 10_000
+"""With more, a block is one group of runs, to save memory."""
 
 
 def has_kernel(environment: Environment, horizon: int) -> bool:
@@ -23,7 +25,7 @@ def has_kernel(environment: Environment, horizon: int) -> bool:
 def seconds_per_run(rule: Rule, environment: Environment, measure: Measure, horizon: int) -> float:
     draws_all = environment.feedback.is_full or measure.needs_every_loss
     per_arm = rule.nanoseconds_per_arm + draws_all * (6 if environment.has_gaussian_noise else 2)
-    return 5e-6 + 1e-9 * horizon * (8 + environment.n_arms * per_arm)
+    return 1e-6 + 1e-9 * horizon * (8 + environment.n_arms * per_arm)
 
 
 def _lag_of_best_arm(arms: Oblivious, checkpoints: tuple[int, ...]) -> Floats:
@@ -53,11 +55,14 @@ def simulate_runs(
         new_rows(n_groups * n_rows).reshape(n_groups, n_rows, WIDTH),
         np.empty((n_groups, WIDTH), np.uint64),
     )
-    start_runs(np.uint64(key), first_run, starts.ravel())
+    # A run's first numbers are its mean losses under the uniform prior.
+    means = np.empty((starts.size, n_arms if isinstance(environment.underlying, UniformPrior) else 0))
+    start_runs(np.uint64(key), first_run, starts.ravel(), means)
     rule.start(groups)
     if not isinstance(environment.underlying, Arms):
-        options[codes.SOURCE], runs = codes.BY_RUN, range(first_run, first_run + n_groups * WIDTH)
-        means = np.array([environment.draw(run_generator(key, run)).mean_losses(1) for run in runs])
+        options[codes.SOURCE], runs = codes.BY_RUN, range(first_run, first_run + starts.size)
+        if not means.size:
+            means = np.array([environment.draw(run_generator(key, run)).mean_losses(1) for run in runs])
         groups[:, codes.SINGLE_ROWS : codes.SINGLE_ROWS + n_arms] = means.reshape(n_groups, WIDTH, -1).swapaxes(1, 2)
         groups[:, codes.BEST_MEAN] = means.min(axis=1).reshape(n_groups, WIDTH)
 
@@ -68,9 +73,8 @@ def simulate_runs(
     for first in range(1, horizon + 1, STRETCH):
         rounds = np.arange(first, min(first + STRETCH, horizon + 1))
         world = options, numbers, phase_means, phase_ends.searchsorted(rounds), first
-        rule.play(
-            groups, starts, *world, rule.schedule(rounds.astype(float)), rule.n_rows, np.array(checkpoints), records
-        )
+        schedule = rule.schedule(rounds.astype(float))
+        rule.play(arms, groups, starts, *world, schedule, rule.n_rows, np.array(checkpoints), records)
     values = np.moveaxis(records, 3, 1).reshape(n_groups * WIDTH, len(checkpoints), -1)[:n_runs]
     if measure == PSEUDO_REGRET and isinstance(arms, Oblivious):
         return values - _lag_of_best_arm(arms, checkpoints)[:, None]

@@ -9,13 +9,14 @@ from typing import ClassVar
 import numpy as np
 
 from bandit_bounds.bandits.environments import Bernoulli, Environment
-from bandit_bounds.bandits.experiment import Engine, Policy
-from bandit_bounds.bandits.indices.formulas import Level
-from bandit_bounds.bandits.indices.reference import BayesUcbPlayer, IndexPlayer, KlUcbPlayer, index_probabilities
+from bandit_bounds.bandits.experiment import Engine
+from bandit_bounds.bandits.index import IndexPolicy, Seen
+from bandit_bounds.bandits.indices.formulas import Level, bayes_ucb_headroom, kl_ucb_headroom
 from bandit_bounds.bandits.indices.skipping import count_pulls
 from bandit_bounds.bandits.measures import Measure
 from bandit_bounds.bandits.rounding import rounded_regret
 from bandit_bounds.bandits.thompson.states import count_laws
+from bandit_bounds.core.errors import InputError
 from bandit_bounds.core.sampler import Floats
 from bandit_bounds.core.verdict import Estimate
 
@@ -24,16 +25,21 @@ SECONDS_PER_PLAIN_ROUND = 2e-4
 
 
 @dataclass(frozen=True)
-class IndexPolicy(Policy):
+class ConfidenceIndex(IndexPolicy):
+    """An upper confidence bound on a Bernoulli mean, at a level that depends on the round. No pulls are forced."""
+
     level: Level
-    player_type: ClassVar[type[IndexPlayer]]
+    headroom: ClassVar["staticmethod[..., Floats]"]
     seconds_per_index: ClassVar[float]
 
-    def player(self, n_arms: int, rng: np.random.Generator) -> IndexPlayer:
-        return self.player_type(n_arms, rng, self.level)
+    def ranks(self, seen: Seen) -> Floats:
+        return -self.headroom(seen.totals, seen.pulls - seen.totals, self.level(seen.t))
+
+    def indices(self, seen: Seen) -> Floats:
+        return 1 + self.ranks(seen)
 
     def chances(self, successes: Floats, failures: Floats, t: int) -> Floats:
-        return index_probabilities(self.player_type.headroom, successes, failures, self.level(t))
+        return self.probabilities(Seen(t, successes + failures, successes, successes))
 
     def plain_seconds_per_round(self, environment: Environment) -> float:
         return SECONDS_PER_PLAIN_ROUND
@@ -57,7 +63,7 @@ class IndexPolicy(Policy):
         return Engine(partial(self._costs, environment, costs, checkpoints), seconds, block)
 
     def _costs(self, arms: Bernoulli, costs: tuple[float, ...], checkpoints: tuple[int, ...], *runs: int) -> Floats:
-        pulls = count_pulls(self.player_type.headroom, self.level, np.array(arms.rewards), checkpoints, *runs)
+        pulls = count_pulls(self.headroom, self.level, np.array(arms.rewards), checkpoints, *runs)
         return (pulls * costs).sum(axis=2, keepdims=True)
 
     def exact_regret(self, environment: Environment, horizon: int) -> Mapping[int, Estimate]:
@@ -69,11 +75,19 @@ class IndexPolicy(Policy):
         return {t: rounded_regret(r, t, size=r, steps=t, spread=spread) for t, r in enumerate(regrets) if t}
 
 
-class KlUcb(IndexPolicy):
-    player_type = KlUcbPlayer
+class KlUcb(ConfidenceIndex):
+    headroom = staticmethod(kl_ucb_headroom)
     seconds_per_index = 4e-7
 
+    def require_reward(self, reward: float) -> None:
+        if not 0 <= reward <= 1:
+            raise InputError(f"an index for Bernoulli arms needs rewards in [0, 1], and got {reward:g}")
 
-class BayesUcb(IndexPolicy):
-    player_type = BayesUcbPlayer
+
+class BayesUcb(ConfidenceIndex):
+    headroom = staticmethod(bayes_ucb_headroom)
     seconds_per_index = 3e-6
+
+    def require_reward(self, reward: float) -> None:
+        if reward not in (0, 1):
+            raise InputError(f"Bayes-UCB with Beta posteriors needs rewards of 0 or 1, and got {reward:g}")

@@ -1,19 +1,20 @@
 """The numbers by which Python and the general kernels name the same things. Importing it compiles nothing."""
 
 # The places in an opponent's `options` and `numbers`. DEPTH is the most rounds whose rewards can be on their way.
-N_OPTIONS, N_NUMBERS = 10, 4
-N_ARMS, SOURCE, NOISE, SWITCH_ROUND, MEASURE, COUNTED_ARM, IS_FULL, BATCH, DELAY, DEPTH = range(N_OPTIONS)
-SIGMA, FIRST_LEVEL, OTHER_LEVEL, ALLOWANCE = range(N_NUMBERS)
+N_OPTIONS, N_NUMBERS = 11, 6
+N_ARMS, SOURCE, NOISE, SWITCH_ROUND, MEASURE, COUNTED_ARM, IS_FULL, BATCH, DELAY, DEPTH, MAY_AVERAGE = range(N_OPTIONS)
+SIGMA, FIRST_LEVEL, OTHER_LEVEL, ALLOWANCE, WARP, REACH = range(N_NUMBERS)
 
 # Where the mean losses come from: the round's phase, the run's own draw from a prior, or an adversary.
-BY_PHASE, BY_RUN, BY_THRESHOLD, BY_FAVOURITE = range(4)
+BY_PHASE, BY_RUN, BY_THRESHOLD, BY_FAVOURITE, BY_PLAN = range(5)
 NO_NOISE, BERNOULLI, GAUSSIAN = range(3)
 REGRET, REALISED, PULLS = range(3)
 
 # The state of a group of runs is one array of rows. It begins with single rows, and then has blocks of a row per arm:
 # the world's five, and the policy's own.
-SINGLE_ROWS, WORLD_BLOCKS = 8, 5
-TOTAL, BEST_MEAN, RANDOM, MULTIPLIER, ARM_PULLS, ARM_TOTAL, ARM_MEAN, ARM_VARIANCE = range(SINGLE_ROWS)
+SINGLE_ROWS, WORLD_BLOCKS = 7, 5
+TOTAL, BEST_MEAN, RANDOM, ARM_PULLS, ARM_TOTAL, ARM_MEAN, ARM_VARIANCE = range(SINGLE_ROWS)
+NORMALISER, LOWEST, PASSES = range(ARM_PULLS, ARM_PULLS + 3)  # Weights use an index's rows. PASSES is for benchmarks.
 MEANS, PROBABILITIES, LOSSES, COMPARATORS, SCRATCH = range(WORLD_BLOCKS)
 ESTIMATES = WORLD_BLOCKS
 COUNTS, SUMS, SQUARES = range(WORLD_BLOCKS, WORLD_BLOCKS + 3)

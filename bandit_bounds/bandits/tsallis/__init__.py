@@ -1,1 +1,1 @@
-"""α-Tsallis-INF: the policy, its plain reference, its compiled simulation and its exact regret."""
+"""α-Tsallis-INF: the policy, the rates of its theorems, and its worst adversary."""

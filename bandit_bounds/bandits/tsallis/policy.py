@@ -1,43 +1,30 @@
-"""α-Tsallis-INF as a policy: compiled where it has a kernel, and the reference elsewhere."""
+"""α-Tsallis-INF as a policy."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from functools import partial
 
-import numpy as np
-
-from bandit_bounds.bandits.environments import Adaptive, Environment, Oblivious
-from bandit_bounds.bandits.experiment import Engine, Policy
-from bandit_bounds.bandits.general.rules import WeightsRule
-from bandit_bounds.bandits.play import Player
-from bandit_bounds.bandits.tsallis import exact, simulation, worst_case
-from bandit_bounds.bandits.tsallis.reference import TsallisPlayer
-from bandit_bounds.bandits.tsallis.tuning import Tuning
+from bandit_bounds.bandits.environments import Environment, ThresholdAdversary, WorstCase
+from bandit_bounds.bandits.experiment import Engine
+from bandit_bounds.bandits.tsallis import worst_case
+from bandit_bounds.bandits.weights import MAX_EXACT_ROUNDS, Weights
+from bandit_bounds.core.sampler import Floats
 from bandit_bounds.core.verdict import Estimate
 
 
-class TsallisInf(Tuning, Policy):
-    def player(self, n_arms: int, rng: np.random.Generator) -> Player:
-        return TsallisPlayer(self, n_arms, rng)
-
-    def rule(self, environment: Environment) -> WeightsRule | None:
-        if not self._plays_as_defined():
-            return None
-        xi, baseline = tuple(self.xi_for(environment.n_arms)), self.baseline_threshold
-        return WeightsRule(environment.n_arms, self.rates_in, alpha=self.alpha, xi=xi, baseline_threshold=baseline)
+class TsallisInf(Weights):
+    """Weights on losses with no uniform share, against which the worst adversary on two arms can be planned."""
 
     def engine(self, environment: Environment, checkpoints: tuple[int, ...]) -> Engine:
-        if not (self._plays_as_defined() and simulation.has_kernel(environment)):
+        if not isinstance(environment, WorstCase):
             return super().engine(environment, checkpoints)
-        seconds = checkpoints[-1] * simulation.seconds_per_round(self.alpha, environment.n_arms)
-        return Engine(partial(simulation.simulate_runs, self, environment, checkpoints), seconds)
+        # Planning is dear, so it waits for the first draw. A run costs what it does against another adversary.
+        priced = super().engine(ThresholdAdversary(2, 0), checkpoints)
+        return replace(priced, draw=partial(self._against_plan, environment, checkpoints))
+
+    def _against_plan(self, environment: WorstCase, checkpoints: tuple[int, ...], *runs: int) -> Floats:
+        return self.engine(worst_case.against(self, environment), checkpoints).draw(*runs)
 
     def exact_regret(self, environment: Environment, horizon: int) -> Mapping[int, Estimate]:
-        if horizon <= exact.MAX_ROUNDS:
-            environment = worst_case.against(self, environment)
-        if not (self._plays_as_defined() and isinstance(environment, Oblivious | Adaptive)):
-            return super().exact_regret(environment, horizon)
-        return exact.exact_regret(self, environment, horizon)
-
-    def _plays_as_defined(self) -> bool:
-        """A subclass with a player of its own must not be given the fast paths, which would hide the change."""
-        return type(self).player is TsallisInf.player
+        planned = worst_case.against(self, environment) if horizon <= MAX_EXACT_ROUNDS else environment
+        return super().exact_regret(planned, horizon)

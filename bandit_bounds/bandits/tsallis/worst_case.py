@@ -5,44 +5,19 @@ In each round the adversary picks each arm's loss, 0 or 1, to maximise the regre
 weights, so the values are approximate: what is reported is the regret measured when the policy plays against it.
 """
 
-from __future__ import annotations
-
 import threading
-from dataclasses import dataclass, field
 from functools import lru_cache
 
 import numpy as np
-from numpy.typing import NDArray
 
-from bandit_bounds.bandits.environments import Adaptive, Environment, WorstCase
-from bandit_bounds.bandits.tsallis.tuning import Tuning
-from bandit_bounds.core.sampler import Floats
-
-CELLS = 2001
-WARP, REACH = 4.0, 0.88
-"""Cells are even in s/(|s| + WARP) over ±REACH, where s = log(w_1/w_2): fine near even odds, and out to w = 2e-13."""
+from bandit_bounds.bandits.environments import CELLS, REACH, WARP, Environment, PlannedAdversary, WorstCase
+from bandit_bounds.bandits.weights import Weights
 
 _PLANNING = threading.Lock()
 
 
-@dataclass(frozen=True)
-class PlannedAdversary(Adaptive):
-    choices: NDArray[np.uint8] = field(repr=False, compare=False)
-    """As [round − 1, cell]. Bit i is the loss of arm i."""
-    value: float
-    """The regret that the grid predicts."""
-    n_arms: int = 2
-
-    def mean_losses(self, t: int, weights: Floats | None = None) -> Floats:
-        assert weights is not None
-        odds = np.log(max(weights[0], 1e-100) / max(weights[1], 1e-100))
-        place = np.clip(odds / (abs(odds) + WARP) / REACH, -1, 1)
-        choice = self.choices[t - 1, int((place + 1) * (CELLS - 1) / 2 + 0.5)]
-        return np.array([choice & 1, choice >> 1], dtype=float)
-
-
 @lru_cache(maxsize=4)
-def _plan(policy: Tuning, horizon: int) -> PlannedAdversary:
+def _plan(policy: Weights, horizon: int) -> PlannedAdversary:
     places = np.linspace(-REACH, REACH, CELLS)
     odds = WARP * places / (1 - np.abs(places))
     w = 1 / (1 + np.exp([-odds, odds]))
@@ -67,7 +42,7 @@ def _plan(policy: Tuning, horizon: int) -> PlannedAdversary:
     return PlannedAdversary(choices, float(value[CELLS // 2]))
 
 
-def against(policy: Tuning, environment: Environment) -> Environment:
+def against(policy: Weights, environment: Environment) -> Environment:
     """The environment itself, or for `adversary=worst` the adversary planned against this policy."""
     if not isinstance(environment, WorstCase):
         return environment

@@ -33,12 +33,7 @@ def _charged_runs(rule: WeightsRule, arms: Environment, horizon: int, charge: Ch
 
 
 def charged(policy: TsallisInf, arms: Environment, horizon: int, charge: Charge) -> Sampler:
-    if (
-        not (rule := policy.rule(arms))
-        or not has_kernel(arms, horizon)
-        or arms.n_arms > MOST_ARMS
-        or horizon > MOST_ROUNDS
-    ):
+    if not has_kernel(arms, horizon) or arms.n_arms > MOST_ARMS or horizon > MOST_ROUNDS:
         raise InputError(
             f"weights are followed up to K = {MOST_ARMS} and T = {MOST_ROUNDS:.0e}, and not for adversary=worst"
         )
@@ -46,7 +41,7 @@ def charged(policy: TsallisInf, arms: Environment, horizon: int, charge: Charge)
     peaks = np.array(PEAKS)
     most = sum(charge(t[:, None, None], np.tile(peaks, (len(t), arms.n_arms, 1))).sum() for t in stretches)
     return Sampler(
-        draw=partial(_charged_runs, rule, arms, horizon, charge),
+        draw=partial(_charged_runs, policy.rule(arms), arms, horizon, charge),
         label=f"Charges({policy!r}, {arms!r}, {horizon})",
         seconds_per_run=2e-8 * horizon * arms.n_arms,
         low=0.0,

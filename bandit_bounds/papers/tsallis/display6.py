@@ -33,7 +33,7 @@ from bandit_bounds.bandits.environments import Arms, Environment, Oblivious
 from bandit_bounds.bandits.settings import environment_of
 from bandit_bounds.bandits.tsallis.policy import TsallisInf
 from bandit_bounds.bandits.tsallis.rates import ScaledRate
-from bandit_bounds.bandits.tsallis.reference import TsallisPlayer, weights
+from bandit_bounds.bandits.weights import weights
 from bandit_bounds.papers.tsallis.potential import maximiser, potential
 from bandit_bounds.papers.tsallis.rising_rates import HALF_BY_DEFAULT, THEOREM_RATES
 from bandit_bounds.papers.tsallis.sources import paper
@@ -62,13 +62,13 @@ def _rounds(policy: TsallisInf, arms: Arms, horizon: int) -> Iterator[_Round]:
     if horizon > MAX_ROUNDS or arms.n_arms * branches**horizon > MAX_ESTIMATES:
         longest = sum(arms.n_arms * branches**t <= MAX_ESTIMATES for t in range(1, MAX_ROUNDS + 1))
         raise InputError(f"there are {branches}^{horizon} paths to follow; the check reaches T={longest} here")
-    player = TsallisPlayer(policy, arms.n_arms, np.random.default_rng(0))
+    is_drawn = np.eye(arms.n_arms, dtype=bool)
     states, masses = np.zeros((1, arms.n_arms)), np.ones(1)
-    for t, eta in enumerate(policy.rates(1, horizon), start=1):
-        all_weights = weights(states, eta, policy.alpha, policy.xi_for(arms.n_arms))
+    for t in range(1, horizon + 1):
+        all_weights = policy.probabilities(now := policy.tuning(t), states)
         means = np.array([arms.mean_losses(t, w) for w in all_weights])
         ways = [
-            (parent, mass, loss, states[parent] + player.estimate(arm, loss, w, eta))
+            (parent, mass, loss, states[parent] + policy.estimate(now, is_drawn[arm], loss, w))
             for parent, w in enumerate(all_weights)
             for arm in range(arms.n_arms)
             for loss, chance in arms.outcomes(arm, means[parent, arm])

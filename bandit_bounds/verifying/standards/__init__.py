@@ -2,19 +2,17 @@
 
 from typing import Any
 
-from bandit_bounds.bandits.baselines import Greedy, Uniform
+from bandit_bounds.bandits.baselines import Greedy
 from bandit_bounds.bandits.environments import Environment
-from bandit_bounds.bandits.general.formulas import NEVER
-from bandit_bounds.bandits.general.policy import Index, Weights
 from bandit_bounds.bandits.general.rules import MEAN, PULLS, ROUND, TOTAL
-from bandit_bounds.bandits.indices.formulas import HorizonLevel
-from bandit_bounds.bandits.indices.policy import IndexPolicy, KlUcb
+from bandit_bounds.bandits.index import Index
+from bandit_bounds.bandits.indices.policy import ConfidenceIndex
 from bandit_bounds.bandits.own import OwnPolicy
 from bandit_bounds.bandits.thompson.policy import Thompson
-from bandit_bounds.bandits.tsallis.policy import TsallisInf
 from bandit_bounds.bandits.tunings import ucb1
+from bandit_bounds.bandits.weights import Weights
 from bandit_bounds.formula.arithmetic import log, sqrt
-from bandit_bounds.verifying.standards import exponential, indices, reference, thompson, tsallis
+from bandit_bounds.verifying.standards import indices, reference, thompson, weights
 from bandit_bounds.verifying.standards.base import Standard
 
 BOUNDS: dict[str, tuple[str, str | None]] = {
@@ -33,22 +31,16 @@ BOUNDS: dict[str, tuple[str, str | None]] = {
 def standard_of(policy: Any, environment: Environment) -> Standard:
     n_arms, is_late = environment.n_arms, environment.feedback.is_late
     match policy:
-        case TsallisInf():
-            return tsallis.standard(policy, is_late=is_late)
+        case Weights():
+            return weights.standard(policy, is_late=is_late)
         case Thompson():
             return thompson.standard(policy)
-        case IndexPolicy():
-            is_usual = isinstance(policy, KlUcb) and isinstance(policy.level, HorizonLevel)
-            levels = {"": policy.level, **(indices.USUAL_LEVELS if is_usual else {})}
-            return indices.by_level(policy.player_type.headroom, levels, is_late=is_late)
         case Index() if policy == ucb1():  # Most code has log t, and the paper's t − 1 is a reading.
-            return indices.typed(MEAN + sqrt(2 * log(ROUND) / PULLS), is_late=is_late)
-        case Index():
-            return indices.typed(policy.index, policy.epsilon, is_late=is_late)
+            return indices.standard(Index(MEAN + sqrt(2 * log(ROUND) / PULLS)), is_late=is_late)
+        case Index() | ConfidenceIndex():
+            return indices.standard(policy, is_late=is_late)
         case Greedy():
-            return indices.typed((TOTAL + 1) / (PULLS + 2), tries_each_arm=False, is_late=is_late)
-        case Weights() | Uniform():
-            return exponential.standard(policy if isinstance(policy, Weights) else Weights(NEVER), is_late=is_late)
+            return indices.standard(Index((TOTAL + 1) / (PULLS + 2), tries_each_arm=False), is_late=is_late)
         case OwnPolicy():
             return reference.standard(policy, n_arms)
     raise TypeError(f"no standard follows {policy!r}")

@@ -81,17 +81,3 @@ class Standard:
     takes_fractions: bool = True
     explain: Callable[[History, int, int], str | None] | None = None
     """Names a fault that is no suspect, from the run and the round (from 0) of the first wrong probabilities."""
-
-
-PAPERS_WEIGHT, WEIGHT_ONE, UNIFORM_WEIGHT, UNCOUNTED, FORGOTTEN = FORCED_PULLS = (
-    "weights those rounds by the algorithm's own probabilities",
-    "gives those rounds the weight 1",
-    "weights those rounds by 1/K",
-    "learns nothing from those rounds",
-    "starts afresh after those rounds",
-)
-"""How an importance-weighted policy may treat forced first pulls."""
-
-
-def forced_note(treatment: str) -> str:
-    return f"It begins by playing each arm once, which the paper does not, and {treatment}. The rest was judged."

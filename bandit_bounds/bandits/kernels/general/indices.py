@@ -177,7 +177,9 @@ def play_rounds(
             elif source == codes.BY_PHASE and phases[step] != phase:
                 phase = phases[step]
                 world.enter_phase(rows, phase_means, phase)
-            loss = world.settle(rows, starts, options, numbers[codes.SIGMA], t, drawn)
+            mean = world.of_arm(rows, block(codes.MEANS, n_arms), n_arms, drawn)
+            loss = world.drawn_loss(rows, starts, options, numbers[codes.SIGMA], t, drawn, mean)
+            world.charge(rows, options, drawn, mean - load(rows, codes.BEST_MEAN), loss)
             slot = world.slot(queue, t, depth, n_arms)
             store(rows, slot, loss)
             store(rows, slot + n_arms, drawn)

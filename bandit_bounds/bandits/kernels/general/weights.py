@@ -11,7 +11,9 @@ from bandit_bounds.bandits.kernels.lanes import (
     WIDTH,
     Lanes,
     Rows,
+    both,
     everywhere,
+    larger,
     load,
     smaller,
     spread,
@@ -24,38 +26,16 @@ from bandit_bounds.bandits.kernels.solver import moved_weight, series_coefficien
 RESIDUAL = 1e-10
 
 
-@helper
-def _tsallis_weights(rows: Rows, eta: float, alpha: float, xi: Vector, lowest: Lanes) -> None:
-    n_arms = len(xi)
-    estimates, weights = rows[block(codes.ESTIMATES, n_arms) :], rows[block(codes.PROBABILITIES, n_arms) :]
-    decays, guess = rows[block(codes.SCRATCH, n_arms) :], load(rows, codes.MULTIPLIER)
-    multiplier, delta, _, _ = solve(estimates, lowest, eta, alpha, xi, guess, weights, decays)
-    store(rows, codes.MULTIPLIER, multiplier + delta)
-    for arm in range(n_arms):
-        store(weights, arm, moved_weight(load(weights, arm), load(decays, arm) * delta, series_coefficients(alpha)))
-
-
 @inline
-def _set_probabilities(rows: Rows, n_arms: int, eta: float, gamma: float, alpha: float, xi: Vector) -> bool:
-    """Return whether they add up to 1. An empty `xi` stands for plain exponential weights."""
-    estimates, probabilities = block(codes.ESTIMATES, n_arms), block(codes.PROBABILITIES, n_arms)
-    lowest, total, scale = spread(np.inf), spread(0), spread(1 - gamma)
+def _exponential(estimates: Rows, n_arms: int, lowest: Lanes, eta: float, gamma: float, probabilities: Rows) -> None:
+    total = spread(0)
     for arm in range(n_arms):
-        lowest = smaller(lowest, load(rows, estimates + arm))
-    if len(xi):
-        _tsallis_weights(rows, eta, alpha, xi, lowest)
-    else:
-        for arm in range(n_arms):
-            weight = exp(eta * (lowest - load(rows, estimates + arm)))
-            store(rows, probabilities + arm, weight)
-            total = total + weight
-        scale = scale / total
-    excess = spread(-1)
+        weight = exp(eta * (lowest - load(estimates, arm)))
+        store(probabilities, arm, weight)
+        total = total + weight
+    scale = (1 - gamma) / total
     for arm in range(n_arms):
-        p = scale * load(rows, probabilities + arm) + gamma / n_arms
-        store(rows, probabilities + arm, p)
-        excess = excess + p
-    return everywhere(excess * excess <= RESIDUAL**2)
+        store(probabilities, arm, scale * load(probabilities, arm) + gamma / n_arms)
 
 
 @helper
@@ -66,8 +46,25 @@ def _bias(rows: Rows, row: int, beta: float) -> bool:
     return everywhere(load(rows, row) > -np.inf)
 
 
+@inline
+def _deliver(rows: Rows, options: Vector, queue: int, t: int) -> Lanes:
+    """Add the estimates that arrive as round t ends, and return the smallest sum."""
+    n_arms, lowest = options[codes.N_ARMS], spread(np.inf)
+    earliest, beyond = world.arriving(t, options[codes.BATCH], options[codes.DELAY])
+    for played in range(earliest, beyond):
+        slot, estimates = world.slot(queue, played, options[codes.DEPTH], n_arms), block(codes.ESTIMATES, n_arms)
+        for arm in range(n_arms):
+            store(rows, estimates + arm, load(rows, estimates + arm) + load(rows, slot + arm))
+    for arm in range(n_arms):
+        lowest = smaller(lowest, load(rows, block(codes.ESTIMATES, n_arms) + arm))
+    return lowest
+
+
 @stoppable
-@kernel(f"int64({world.COMMON}, float64, float64[::1], boolean, float64, float64[:, :, ::1], u1[::1])", allocates=False)
+@kernel(
+    f"int64({world.COMMON}, float64, float64[::1], float64, uint8[:, ::1], float64[:, :, ::1], u1[::1])",
+    allocates=False,
+)
 def play_rounds(
     groups: Vector,
     all_starts: Vector,
@@ -82,56 +79,101 @@ def play_rounds(
     records: Vector,
     alpha: float,
     xi: Vector,
-    on_gains: bool,
     beta: float,
+    plan: Vector,
     trace: Vector,
     stop: Vector,
 ) -> int:
     """Return 0, or the round in which the probabilities failed, or minus that in which the biased estimate did.
 
-    A row of `schedule` is η, γ, what is added to p in the estimate, and the least p that has the baseline 1/2. Gains
-    are kept as negative losses. A `trace` that is not empty gets the probabilities, as [group, round and arm, lane].
+    A row of `schedule` is a `Tuning`. An empty `xi` stands for plain exponential weights. A `trace` that is not empty
+    gets the probabilities, as [group, round and arm, lane].
     """
     n_arms, source, depth = options[codes.N_ARMS], options[codes.SOURCE], options[codes.DEPTH]
-    estimates, probabilities = block(codes.ESTIMATES, n_arms), block(codes.PROBABILITIES, n_arms)
+    is_full, may_average, coefficients = options[codes.IS_FULL], options[codes.MAY_AVERAGE], series_coefficients(alpha)
+    is_late = options[codes.BATCH] > 1 or options[codes.DELAY] > 0
+    flips_one_coin = options[codes.NOISE] == codes.BERNOULLI and not world.draws_every_loss(options)
     for group in range(len(groups)):
         rows, starts, phase = groups[group], all_starts[group], -1
+        estimates, probabilities = rows[block(codes.ESTIMATES, n_arms) :], rows[block(codes.PROBABILITIES, n_arms) :]
+        means, decays = rows[block(codes.MEANS, n_arms) :], rows[block(codes.SCRATCH, n_arms) :]
         checkpoint = world.next_checkpoint(checkpoints, first_round)
+        normaliser, lowest = load(rows, codes.NORMALISER), load(rows, codes.LOWEST)
+        multiplier = delta = per_slope = spread(0)
         for step in range(len(schedule)):
             if is_raised(stop):
                 return 0
-            t = first_round + step
-            if not _set_probabilities(rows, n_arms, schedule[step, 0], schedule[step, 1], alpha, xi):
-                return t
+            t, eta, gamma, threshold = first_round + step, schedule[step, 0], schedule[step, 1], schedule[step, 3]
+            if len(xi):
+                guess = eta * (normaliser + lowest)
+                multiplier, delta, per_slope, passes = solve(
+                    estimates, lowest, eta, alpha, xi, guess, probabilities, decays
+                )
+                rows[codes.PASSES, 0] += passes
+                for arm in range(n_arms):
+                    w = moved_weight(load(probabilities, arm), load(decays, arm) * delta, coefficients)
+                    store(probabilities, arm, (1 - gamma) * w + gamma / n_arms if gamma else w)
+            else:
+                _exponential(estimates, n_arms, lowest, eta, gamma, probabilities)
             for arm in range(n_arms if len(trace) else 0):
-                store(trace[group], step * n_arms + arm, load(rows, probabilities + arm))
-            if source >= codes.BY_THRESHOLD:
+                store(trace[group], step * n_arms + arm, load(probabilities, arm))
+            if source == codes.BY_PLAN:
+                world.follow_plan(rows, plan, numbers, t)
+            elif source >= codes.BY_THRESHOLD:
                 world.let_adversary_choose(rows, options, numbers, t)
             elif source == codes.BY_PHASE and phases[step] != phase:
                 phase = phases[step]
                 world.enter_phase(rows, phase_means, phase)
-            drawn = world.drawn_arm(rows, n_arms, uniforms(starts, world.first_position(t, n_arms)))
-            loss = world.settle(rows, starts, options, numbers[codes.SIGMA], t, drawn)
 
-            slot, threshold = world.slot(queue, t, depth, n_arms), schedule[step, 3]
-            if options[codes.IS_FULL]:
-                for arm in range(n_arms):
-                    store(rows, slot + arm, load(rows, block(codes.LOSSES, n_arms) + arm))
+            # Lay the probabilities end to end, and draw the arm on which the uniform number falls.
+            uniform, best = uniforms(starts, world.first_position(t, n_arms)), load(rows, codes.BEST_MEAN)
+            total = mean_gap = drawn = below = drawn_p = drawn_mean = drawn_decay = spread(0)
+            for arm in range(n_arms):
+                p, mean = load(probabilities, arm), load(means, arm)
+                is_reached = both(total <= uniform, p > 0)
+                drawn, below = where(is_reached, arm, drawn), where(is_reached, total, below)
+                drawn_p, drawn_mean = where(is_reached, p, drawn_p), where(is_reached, mean, drawn_mean)
+                drawn_decay = where(is_reached, load(decays, arm), drawn_decay)
+                total, mean_gap = total + p, mean_gap + p * (mean - best)
+            if not everywhere((total - 1) * (total - 1) <= RESIDUAL**2):
+                return t
+            if flips_one_coin:  # Where the number fell within the arm's stretch is uniform again.
+                loss = where(uniform - below < drawn_p * drawn_mean, 1.0, 0.0)
             else:
-                p = world.of_arm(rows, probabilities, n_arms, drawn)
-                surprise = loss - 1 if on_gains else loss - where(p >= threshold, 0.5, 0.0)
-                store(rows, slot + n_arms, surprise / (p + schedule[step, 2]))
-                if beta > 0 and not _bias(rows, slot + n_arms, beta):
+                loss = world.drawn_loss(rows, starts, options, numbers[codes.SIGMA], t, drawn, drawn_mean)
+            world.charge(rows, options, drawn, mean_gap if may_average else drawn_mean - best, loss)
+
+            jump = (loss - schedule[step, 4] - where(drawn_p >= threshold, 0.5, 0.0)) / (drawn_p + schedule[step, 2])
+            if beta > 0 and not is_full:
+                store(rows, codes.RANDOM, jump)
+                if not _bias(rows, codes.RANDOM, beta):
                     return -t
-                for arm in range(n_arms):
-                    baseline = where(load(rows, probabilities + arm) >= threshold, 0.5, 0.0)
-                    store(rows, slot + arm, baseline + where(drawn == arm, load(rows, slot + n_arms), 0.0))
-            earliest, beyond = world.arriving(t, options[codes.BATCH], options[codes.DELAY])
-            for played in range(earliest, beyond):
-                slot = world.slot(queue, played, depth, n_arms)
-                for arm in range(n_arms):
-                    store(rows, estimates + arm, load(rows, estimates + arm) + load(rows, slot + arm))
+                jump = load(rows, codes.RANDOM)
+            slot, last_lowest, lowest, pull = world.slot(queue, t, depth, n_arms), lowest, spread(np.inf), spread(0)
+            for arm in range(n_arms):
+                estimate = load(rows, block(codes.LOSSES, n_arms) + arm) if is_full else where(drawn == arm, jump, 0.0)
+                if threshold < np.inf and not is_full:
+                    baseline = where(load(probabilities, arm) >= threshold, 0.5, 0.0)
+                    estimate, pull = estimate + baseline, pull + baseline * load(probabilities, arm) * load(decays, arm)
+                if is_late:
+                    store(rows, slot + arm, estimate)
+                else:
+                    store(estimates, arm, load(estimates, arm) + estimate)
+                    lowest = smaller(lowest, load(estimates, arm))
+            if is_late:
+                lowest = _deliver(rows, options, queue, t)
+
+            # The next λ is guessed as η (normaliser + min L̂). The baselines act on it to first order, and the drawn
+            # arm's weight by a Padé form in its jump.
+            if len(xi) and eta > 0:
+                normaliser = (multiplier + delta) * (1 / eta) - (lowest if is_late or is_full else last_lowest)
+                if not (is_late or is_full):
+                    x = drawn_decay * jump
+                    lost = drawn_p * x / (1 + coefficients[0] * larger(spread(-0.5), eta * x))
+                    normaliser = normaliser - (lost + pull) * per_slope
             if t == checkpoints[checkpoint]:
                 world.record(rows, n_arms, records[group, checkpoint])
                 checkpoint += 1
+        store(rows, codes.NORMALISER, normaliser)
+        store(rows, codes.LOWEST, lowest)
     return 0

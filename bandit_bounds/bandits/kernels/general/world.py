@@ -7,7 +7,7 @@ import numpy as np
 from bandit_bounds.bandits.kernels import codes
 from bandit_bounds.bandits.kernels.compiling import helper, inline, kernel
 from bandit_bounds.bandits.kernels.lanes import Lanes, Rows, both, larger, load, spread, store, uniforms, where
-from bandit_bounds.bandits.kernels.streams import run_start
+from bandit_bounds.bandits.kernels.streams import run_start, uniform_at
 from bandit_bounds.bandits.kernels.variates import normal_at
 
 Vector = Any
@@ -20,10 +20,13 @@ COMMON = (
 )
 
 
-@kernel("void(uint64, int64, uint64[::1])")
-def start_runs(key: Any, first_run: int, starts: Vector) -> None:
+@kernel("void(uint64, int64, uint64[::1], float64[:, ::1])")
+def start_runs(key: Any, first_run: int, starts: Vector, numbers: Vector) -> None:
+    """Find each run's stream, and read its first numbers into `numbers`, as [run, position]."""
     for run in range(len(starts)):
         starts[run] = run_start(key, first_run + run)
+        for position in range(numbers.shape[1]):
+            numbers[run, position] = uniform_at(starts[run], position)
 
 
 @inline
@@ -89,6 +92,17 @@ def let_adversary_choose(rows: Rows, options: Vector, numbers: Vector, t: int) -
         unspent = unspent - loss
 
 
+@helper
+def follow_plan(rows: Rows, plan: Vector, numbers: Vector, t: int) -> None:
+    """As `PlannedAdversary.mean_losses`."""
+    means, probabilities = block(codes.MEANS, 2), block(codes.PROBABILITIES, 2)
+    for lane in range(rows.shape[1]):
+        odds = np.log(max(1e-100, rows[probabilities, lane]) / max(1e-100, rows[probabilities + 1, lane]))
+        place = odds / (abs(odds) + numbers[codes.WARP]) / numbers[codes.REACH]
+        cell = int((min(1.0, place) + 1) * (plan.shape[1] - 1) / 2 + 0.5) if place > -1 else 0
+        rows[means, lane], rows[means + 1, lane] = plan[t - 1, cell] & 1, plan[t - 1, cell] >> 1
+
+
 @inline
 def _noisy(rows: Rows, starts: Vector, position: int, mean: Lanes, noise: int, sigma: float) -> Lanes:
     if noise == codes.BERNOULLI:
@@ -107,29 +121,35 @@ def _draw_every_loss(rows: Rows, starts: Vector, position: int, n_arms: int, noi
 
 
 @inline
-def settle(rows: Rows, starts: Vector, options: Vector, sigma: float, t: int, drawn: Lanes) -> Lanes:
-    """Return the drawn arm's loss, and add the round to TOTAL and COMPARATORS.
+def draws_every_loss(options: Vector) -> bool:
+    return options[codes.IS_FULL] != 0 or options[codes.MEASURE] == codes.REALISED
+
+
+@inline
+def drawn_loss(rows: Rows, starts: Vector, options: Vector, sigma: float, t: int, drawn: Lanes, mean: Lanes) -> Lanes:
+    n_arms, noise = options[codes.N_ARMS], options[codes.NOISE]
+    position = first_position(t, n_arms) + 1
+    if draws_every_loss(options):
+        _draw_every_loss(rows, starts, position, n_arms, noise, sigma)
+        return of_arm(rows, block(codes.LOSSES, n_arms), n_arms, drawn)
+    return _noisy(rows, starts, position, mean, noise, sigma)
+
+
+@inline
+def charge(rows: Rows, options: Vector, drawn: Lanes, gap: Lanes, loss: Lanes) -> None:
+    """Add the round to TOTAL and COMPARATORS. `gap` is the mean loss less BEST_MEAN, which an adversary leaves at 0.
 
     Where the means are fixed in advance, the regret is to each round's best arm, and the caller corrects that.
     """
-    n_arms, measure, noise = options[codes.N_ARMS], options[codes.MEASURE], options[codes.NOISE]
-    mean, position = of_arm(rows, block(codes.MEANS, n_arms), n_arms, drawn), first_position(t, n_arms) + 1
-    if options[codes.IS_FULL] or measure == codes.REALISED:
-        _draw_every_loss(rows, starts, position, n_arms, noise, sigma)
-        loss = of_arm(rows, block(codes.LOSSES, n_arms), n_arms, drawn)
-    else:
-        loss = _noisy(rows, starts, position, mean, noise, sigma)
+    n_arms, measure, added = options[codes.N_ARMS], options[codes.MEASURE], gap
     if measure == codes.PULLS:
         added = where(drawn == options[codes.COUNTED_ARM], 1.0, 0.0)
-    elif measure == codes.REGRET and options[codes.SOURCE] < codes.BY_THRESHOLD:
-        added = mean - load(rows, codes.BEST_MEAN)
-    else:
-        added, each = loss, block(codes.LOSSES if measure == codes.REALISED else codes.MEANS, n_arms)
+    elif measure == codes.REALISED or options[codes.SOURCE] >= codes.BY_THRESHOLD:
+        added, each = (loss, codes.LOSSES) if measure == codes.REALISED else (gap, codes.MEANS)
         for arm in range(n_arms):
             row = block(codes.COMPARATORS, n_arms) + arm
-            store(rows, row, load(rows, row) + load(rows, each + arm))
+            store(rows, row, load(rows, row) + load(rows, block(each, n_arms) + arm))
     store(rows, codes.TOTAL, load(rows, codes.TOTAL) + added)
-    return loss
 
 
 @helper

@@ -1,1 +1,0 @@
-"""The α-Tsallis-INF kernel, with runs as vector lanes."""
