@@ -1,9 +1,10 @@
-"""The exit status, and standard output that may fail: a full disk, or a reader that has gone."""
+"""A command's exit status, and its record on standard output, which may fail: a full disk, or a reader that left."""
 
 import io
+import json
 import os
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, redirect_stdout, suppress
 from enum import IntEnum
 from typing import Any, TextIO, cast
@@ -16,6 +17,38 @@ class ExitStatus(IntEnum):
     UNDECIDED = 3
     INTERRUPTED = 130
     CLOSED_PIPE = 141
+
+
+def status_of(outcome: str) -> ExitStatus:
+    if outcome in ("holds", "supported", "scanned", "conforms"):
+        return ExitStatus.AS_EXPECTED
+    return ExitStatus.NOT_AS_EXPECTED if outcome in ("violated", "refuted", "deviates") else ExitStatus.UNDECIDED
+
+
+def status_of_cases(results: Iterable[Any]) -> ExitStatus:
+    """A case that broke down, as for lack of memory, has found nothing against its claim."""
+    unexpected = {result.verdict for result in results if not result.as_expected}
+    if unexpected - {"error"}:
+        return ExitStatus.NOT_AS_EXPECTED
+    return ExitStatus.UNDECIDED if unexpected else ExitStatus.AS_EXPECTED
+
+
+def present(record: Any, as_json: bool, latex: bool = False) -> None:
+    # Imported here so that --help and --json do not wait for what they do not use.
+    if latex:
+        from bandit_bounds.report.layout import to_latex
+
+        print(to_latex(record), end="")
+    elif as_json:
+        from bandit_bounds.claims.result import to_json
+
+        print(json.dumps(to_json(record), indent=2, ensure_ascii=False, allow_nan=False))
+    else:
+        from bandit_bounds.report.layout import blocks_of
+        from bandit_bounds.report.terminal import print_blocks
+
+        print_blocks(blocks_of(record))
+    sys.stdout.flush()  # A file that is saved next may be /dev/stdout.
 
 
 class OutputError(Exception):
