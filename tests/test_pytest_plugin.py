@@ -69,7 +69,7 @@ def test_a_project_that_does_not_use_it_is_left_alone(pytester):
 
         def test_nothing_else_is_loaded():
             loaded = {name for name in sys.modules if name.startswith(("bandit_bounds", "numpy"))}
-            assert loaded == {"bandit_bounds", "bandit_bounds.pytest_plugin"}
+            assert loaded == {"bandit_bounds" + name for name in ("", ".core", ".core.shown", ".pytest_plugin")}
     """)
     outcome = pytester.runpytest_subprocess()
     outcome.assert_outcomes(passed=1)

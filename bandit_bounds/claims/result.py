@@ -111,6 +111,8 @@ def to_json(value: Any) -> Any:
         return {str(name): to_json(entry) for name, entry in value.items()}
     if isinstance(value, list | tuple):
         return [to_json(entry) for entry in value]
+    if isinstance(value, str):
+        return str(value)  # xdist sends no subclass, such as a step that keeps its formulas.
     if isinstance(value, float) and not math.isfinite(value):
         return None if math.isnan(value) else str(value)
     return value

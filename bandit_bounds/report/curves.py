@@ -10,6 +10,7 @@ from bandit_bounds.formula.notation import Notation
 from bandit_bounds.running.single import Simulation
 
 REGRET = Notation("regret", r"\mathrm{regret}")
+ROUNDED_ZERO = 1e-12
 BAND = "± 2 standard errors"
 BOUNDS = {"≤": "upper bound", "<": "upper bound", "≥": "lower bound", ">": "lower bound", "=": "right side"}
 
@@ -29,6 +30,16 @@ class Curve:
     @property
     def name(self) -> str:
         return "measured" if self.is_sampled else "computed"
+
+    @property
+    def heights(self) -> list[float]:
+        return [*(point.value for point in self.points), *(bound for _, bound in self.bounds)]
+
+    @property
+    def positive(self) -> list[float]:
+        """The heights that a logarithmic axis must show. The others are 0 but for rounding, or less."""
+        least = ROUNDED_ZERO * max(1e-280, *map(abs, self.heights))
+        return [height for height in self.heights if height > least] or [1]
 
 
 def curve_of(record: Result | Simulation, quantity: Notation | None = None) -> Curve | None:

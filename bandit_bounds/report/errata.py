@@ -86,7 +86,7 @@ def errata_blocks(record: Errata) -> Iterator[Block]:
             "Each of these readings can be refuted, but its source does not make it. They serve as controls."
         )
         for reading in record.misreadings:
-            name = Span(f"{reading.claim} --variant {reading.variant}", "code")
+            name = Span(f"{reading.claim} fault={reading.fault}", "code")
             yield Paragraph(Text(name, f" ({reading.source}). {reading.explanation}"))
 
 

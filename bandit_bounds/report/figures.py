@@ -69,7 +69,6 @@ def _draw_curve(axes: "Axes", curve: Curve) -> None:
     if curve.bounds:
         line: Any = {"linestyle": "--"} if len(curve.bounds) > 1 else {"linestyle": "", "marker": "D", "markersize": 5}
         axes.plot(*zip(*curve.bounds, strict=True), color="black", label=curve.bound_name, **line)
-    heights = [*values, *(bound for _, bound in curve.bounds)]
     ends = [end for end in (curve.interval.low, curve.interval.high) if math.isfinite(end)] if curve.interval else []
     if curve.interval and ends:
         # Where it has only one end, it is drawn from the measured value to that end.
@@ -77,8 +76,8 @@ def _draw_curve(axes: "Axes", curve: Curve) -> None:
         reach = [*ends, values[-1]][:2]
         axes.plot([horizons[-1]] * 2, reach, color=RED, marker="_", markevery=list(range(len(ends))), label=name)
     # A logarithmic axis would lose zeros and negative values, so it turns linear below the smallest positive one.
-    smallest = min((height for height in heights if height > 1e-12 * max(heights)), default=1)
-    if min(heights + ends) >= smallest / 10:
+    smallest = min(curve.positive)
+    if min(curve.heights + ends) >= smallest / 10:
         axes.set_yscale("log")
     else:
         axes.set_yscale("symlog", linthresh=10 ** math.floor(math.log10(smallest)), linscale=0.5)

@@ -66,7 +66,8 @@ def to_latex(record: "Result | Audit | Proof") -> str:
     if type(record).__name__ not in ("Result", "Audit", "Proof"):
         raise InputError("a paragraph is made from what check, replay, audit or prove returns")
     if hasattr(record, "witness_file"):  # A path could name the referee.
-        record = replace(record, witness_file=None)  # type: ignore[call-arg]
-    closing = [] if isinstance(record, Result) else [Paragraph("To reproduce this, run"), Command(record.replay)]
-    body = latex([*_quoted(record), *closing])
-    return f"% Needs \\usepackage{{amsmath,amssymb}}.\n\\begin{{sloppypar}}\n{body}\n\\end{{sloppypar}}\n"
+        record = replace(record, witness_file=None)  # type: ignore[arg-type]
+    blocks = list(_quoted(record))
+    if not isinstance(record, Result):
+        blocks += [Paragraph("To reproduce this, run"), Command(record.replay)]
+    return f"% Needs \\usepackage{{amsmath,amssymb}}.\n\\begin{{sloppypar}}\n{latex(blocks)}\n\\end{{sloppypar}}\n"

@@ -42,6 +42,7 @@ def test_misreadings_are_listed_apart_and_the_errata_go_by_consequence():
     record = settle_errata(catalogue().claims.values(), [], catalogue())
     withdrawn = {"kkm.lemma2.tails", "russo.shortest-path", "russo.max-ratio", "bayes-ts.conditioning"}
     assert withdrawn <= {reading.claim for reading in record.misreadings}
+    assert "`russo.max-ratio fault=skips`" in errata_markdown(record)
     assert not withdrawn & {erratum.claim for erratum in record.errata}
     assert list(sections(record)) == [
         "Results that stand, with a step to mend",

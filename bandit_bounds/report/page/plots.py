@@ -1,4 +1,4 @@
-"""The geometry of the page's plots. The templates draw them as SVG."""
+"""The geometry of the page's plots. The templates draw them as SVG: Matplotlib takes 0.25 s and 55 kB for each."""
 
 import math
 from collections.abc import Iterable, Sequence
@@ -10,7 +10,6 @@ TIGHTNESS_DECADES = 4
 LEFT, RIGHT, TOP, BOTTOM = 56, 424, 26, 236
 FLOOR_GAP = 22
 """What a logarithmic axis has no place for gets a row of its own, this far below it."""
-ROUNDED_ZERO = 1e-12
 
 
 def _power_of_ten(power: int) -> str:
@@ -49,14 +48,11 @@ class LogAxis:
 class CurvePlot:
     def __init__(self, curve: Curve) -> None:
         self.curve = curve
-        heights = [*(point.value for point in curve.points), *(bound for _, bound in curve.bounds)]
-        ends = [curve.interval.low, curve.interval.high] if curve.interval else []
-        least = ROUNDED_ZERO * max(1e-280, *map(abs, heights))
-        shown = [height for height in heights if height > least] or [1]
+        shown, ends = curve.positive, [curve.interval.low, curve.interval.high] if curve.interval else []
         # The ends of an interval may widen the axis, but an end that is nearly 0 must not flatten the curve.
         shown += [end for end in ends if min(shown) / 10 < end < math.inf]
         self.y = LogAxis.covering(shown, BOTTOM - FLOOR_GAP, TOP)
-        below = [height for height in (*heights, *ends) if not self.y.has(height)]
+        below = [height for height in (*curve.heights, *ends) if not self.y.has(height)]
         self.floor = "" if not below else "0" if not any(below) else "≤ 0" if max(below) <= 0 else "less"
         if not below:
             self.y = LogAxis.covering(shown, BOTTOM, TOP)
