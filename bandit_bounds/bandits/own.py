@@ -3,7 +3,7 @@
 import traceback
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -36,14 +36,12 @@ _COMPILED: list[Callable[..., Player]] = []
 """Those whose compiling is paid for, so that even short runs use it."""
 
 
-@dataclass(frozen=True, repr=False)
+@dataclass(frozen=True)
 class OwnPolicy(Policy):
     name: str
-    build: Callable[..., Player]
+    build: Callable[..., Player] = field(repr=False)
+    """Its repr may hold an address, and a policy's repr names its random stream."""
     settings: Mapping[str, Any]
-
-    def __repr__(self) -> str:
-        return f"OwnPolicy({self.name!r}, {self.settings!r})"  # Without the class, whose repr may hold an address.
 
     def player(self, n_arms: int, rng: np.random.Generator) -> Player:
         return self.build(n_arms, rng, **self.settings)
@@ -58,14 +56,19 @@ class OwnPolicy(Policy):
         if horizon < ROUNDS_WORTH_COMPILING:
             late = partial(fast, None)
             return replace(plain, draw=late if self.build in _COMPILED else partial(_plain_at_first, plain, late))
-        if isinstance(compiled := self._compiled(environment, horizon), str):
+        compiled = self._compiled(environment, horizon)
+        if not isinstance(compiled, str) and not compiled.finishes_a_run(self.player, environment, horizon):
+            compiled = "in each trial run it met a value that only Python can follow"
+        if isinstance(compiled, str):
             return replace(plain, notes=(f"The policy ran in plain Python, and not compiled: {compiled}.",))
         seconds = SECONDS_PER_START + horizon * (4e-7 + 3e-8 * environment.n_arms)
         return Engine(partial(fast, compiled), seconds, block=16)
 
     def _compiled(self, environment: Environment, horizon: int) -> Any:
-        from bandit_bounds.bandits.own_compiled import compiled_or_why_not
-
+        try:
+            from bandit_bounds.bandits.own_compiled import compiled_or_why_not
+        except ImportError as error:
+            return str(error)
         with naming_the_line():
             compiled = compiled_or_why_not(self.player, environment, horizon)
         if not isinstance(compiled, str) and self.build not in _COMPILED:

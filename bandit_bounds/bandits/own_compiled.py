@@ -3,6 +3,7 @@
 import warnings
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -11,7 +12,7 @@ import numpy as np
 
 from bandit_bounds.bandits.environments import Adaptive, Environment, ThresholdAdversary
 from bandit_bounds.bandits.global_random import borrowed_globals, seed_globals
-from bandit_bounds.bandits.kernels.own.classes import MISSING, held, sort_of
+from bandit_bounds.bandits.kernels.own.classes import held, is_absent, sort_of
 from bandit_bounds.bandits.kernels.own.loop import compile_loop
 from bandit_bounds.bandits.kernels.own.program import Program
 from bandit_bounds.bandits.kernels.own.translation import translated_method
@@ -22,6 +23,8 @@ from bandit_bounds.bandits.play import PlayerFactory, play, run_generator
 from bandit_bounds.core.sampler import Floats
 
 PILOT_ROUNDS = 100
+TRIAL_RUNS, MOST_TRIAL_ROUNDS = 3, 10**6
+"""A trial is compiled, and takes up to half a second."""
 _KNOWN: dict[object, "Compiled | str"] = {}
 _SCRATCH = np.random.default_rng(0)
 
@@ -37,7 +40,7 @@ class Compiled:
             raise Unsure
         fields = self.program.fields.values()
         values = [field.read(player) for field in fields]
-        if any(_is_absent(value) and not field.may_be_absent for field, value in zip(fields, values, strict=True)):
+        if any(is_absent(value) and not field.may_be_absent for field, value in zip(fields, values, strict=True)):
             raise Unsure
         return held(values, [field.sort for field in fields], [field.read(another) for field in fields])
 
@@ -73,9 +76,14 @@ class Compiled:
             )
             yield values if arms.is_adaptive and measure == PSEUDO_REGRET else values.max(axis=1, keepdims=True)
 
-
-def _is_absent(value: Any) -> bool:
-    return value is None or value is MISSING
+    def finishes_a_run(self, new_player: PlayerFactory, environment: Environment, horizon: int) -> bool:
+        """If its checks stop every run, then Python plays them all, and they cost what plain runs do."""
+        checkpoints = (min(horizon, MOST_TRIAL_ROUNDS),)
+        for run in range(TRIAL_RUNS):
+            with suppress(Exception):
+                next(self.runs(new_player, environment, PSEUDO_REGRET, checkpoints, 0, [run]))
+                return True
+        return False
 
 
 class _Watched:

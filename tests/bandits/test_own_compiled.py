@@ -1,6 +1,9 @@
 """A user's class gives the same runs compiled as plain, and where it cannot be compiled the line is named."""
 
+import contextvars
 import inspect
+import subprocess
+import sys
 from pathlib import Path
 
 import numpy as np
@@ -13,6 +16,7 @@ from bandit_bounds.bandits.own import OwnPolicy
 from bandit_bounds.bandits.play import play_runs
 from bandit_bounds.core.errors import InputError, NumericalError
 from bandit_bounds.core.python_files import import_file
+from bandit_bounds.core.stopping import FLAG
 
 own = import_file(Path(__file__).with_name("own_policies.py"))
 ARMS = envs.Bernoulli((0.5, 0.3, 0.6))
@@ -58,7 +62,13 @@ def test_the_line_that_stops_compiling_is_named(kind):
     assert np.isfinite(engine.draw(1, 0, 1)).all()
 
 
-def test_an_index_out_of_range_is_pythons_own_error():
+@pytest.fixture
+def short_trials(monkeypatch):
+    """So that a check first stops a run after the class was taken as compiled."""
+    monkeypatch.setattr("bandit_bounds.bandits.own_compiled.MOST_TRIAL_ROUNDS", 100)
+
+
+def test_an_index_out_of_range_is_pythons_own_error(short_trials):
     engine = policy(own.RunsOffItsArray).measuring(Measure(), ARMS, ROUNDS)
     assert not engine.is_plain
     with pytest.raises(NumericalError, match=r"own_policies.py, line \d+: IndexError: index 500 is out of bounds"):
@@ -86,22 +96,57 @@ def late(what):
 
 
 @pytest.mark.parametrize("what", ["float", "huge"])
-def test_a_value_that_changes_its_type_or_outgrows_the_machine_is_followed(what):
+def test_a_value_that_changes_its_type_or_outgrows_the_machine_is_followed(what, short_trials):
     assert (late(what) == 400 * 0.25).all()
 
 
 @pytest.mark.parametrize(
     ("what", "error"), [("exp", "OverflowError"), ("zero", "ZeroDivisionError"), ("unbound", "UnboundLocalError")]
 )
-def test_what_python_raises_late_in_a_run_is_raised(what, error):
+def test_what_python_raises_late_in_a_run_is_raised(what, error, short_trials):
     with pytest.raises(NumericalError, match=error):
         late(what)
 
 
-def test_what_all_runs_share_is_written_once_and_in_place(monkeypatch):
+def test_what_all_runs_share_is_written_once_and_in_place(monkeypatch, short_trials):
     monkeypatch.setattr(own.Late, "seen", np.zeros(1))
     late("shared")
     assert own.Late.seen[0] == 2 * 401
+
+
+def test_a_class_that_is_stopped_in_every_run_is_costed_and_noted_as_plain():
+    engine = OwnPolicy("Late", own.Late, {"what": "huge"}).measuring(Measure(), envs.Bernoulli((0.25, 0.5)), (700,))
+    assert engine.is_plain
+    assert "plain Python" in engine.notes[0]
+    assert (engine.draw(1, 0, 2) == 400 * 0.25).all()
+
+
+def test_a_compiled_run_ends_when_its_thread_is_told_to_stop():
+    engine, context = policy(own.SamplerWithLists).measuring(Measure(), ARMS, ROUNDS), contextvars.Context()
+    _, environment, measure, _, compiled = engine.draw.args
+    context.run(FLAG.set, np.ones(1, np.uint8))
+    with pytest.raises(KeyboardInterrupt):
+        context.run(next, compiled.runs(policy(own.SamplerWithLists).player, environment, measure, (10**15,), 1, [0]))
+
+
+@pytest.mark.parametrize(
+    ("damage", "named"),
+    [
+        ("native.loop_of = lambda _, of=native.loop_of: of(abs)", "its loop for abs"),
+        ("np.random._generator.__file__ = np.random._pcg64.__file__", "does not export random_"),
+    ],
+)
+def test_a_class_runs_plain_where_numpy_lacks_an_internal(damage, named):
+    script = f"""
+import numpy as np
+from bandit_bounds import simulate
+from bandit_bounds.bandits.kernels.own import native
+{damage}
+print(simulate({own.__file__ + ":SamplerWithLists"!r}, "losses=0,1", T=700, runs=1).notes)
+"""
+    printed = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True).stdout
+    assert "plain Python" in printed
+    assert named in printed
 
 
 def test_two_names_for_one_list_stay_one_list():

@@ -81,8 +81,12 @@ def attribute_of(player: Any, name: str) -> Any:
     return inspect.getattr_static(player, name, MISSING)
 
 
+def is_absent(value: Any) -> bool:
+    return value is None or value is MISSING
+
+
 def as_number(value: Any) -> Number | None:
-    if value is None or value is MISSING:
+    if is_absent(value):
         return NOTHING if value is None else UNBOUND
     if type(value) is str:
         return Number(TEXT, _TEXTS.setdefault(value, len(_TEXTS)), 0.0)
@@ -116,7 +120,7 @@ def overlap(first: Any, second: Any) -> bool:
 
 
 def _held(value: Any, sort: type, is_shared: bool) -> Any:
-    if sort is not Number and sort is not Stream and (value is None or value is MISSING):
+    if sort is not Number and sort is not Stream and is_absent(value):
         shape = (0, 0) if sort is Matrix else (0,)
         empty = (np.empty(0, np.int64), np.empty(0, np.int64), np.empty(0)) if sort is Listed else np.empty(shape)
         return sort(NONE if value is None else UNSET, empty, False)

@@ -26,8 +26,10 @@ def unknown(node: ast.AST) -> NotCompiled:
     return NotCompiled(f"“{ast.unparse(node).splitlines()[0][:60]}” is not among what is compiled")
 
 
-def _negated(condition: str) -> str:
-    return f"boolean(not {op('truth', condition)}, 0)"
+def comparison(node: ast.AST, operator: ast.cmpop, left: str, right: str) -> str:
+    if type(operator) not in OPERATORS:
+        raise unknown(node)
+    return op(OPERATORS[type(operator)], left, right)
 
 
 class Expressions(ABC):
@@ -104,8 +106,14 @@ class Expressions(ABC):
                 return f"boolean(not {self.condition(operand)}, 0)"
             case ast.UnaryOp(operator, operand) if type(operator) in OPERATORS:
                 return op(OPERATORS[type(operator)], self.value(operand))
+            case ast.Compare(left, [ast.Is()], [ast.Constant(None)]):
+                return self._is_none(left)
+            case ast.Compare(left, [ast.IsNot()], [ast.Constant(None)]):
+                return f"boolean(not {op('truth', self._is_none(left))}, 0)"
+            case ast.Compare(left, [ast.NotIn()], [right]):
+                return self.value(ast.UnaryOp(ast.Not(), ast.Compare(left, [ast.In()], [right])))
             case ast.Compare(left, [operator], [right]):
-                return self._comparison(left, operator, right)
+                return comparison(node, operator, self.value(left), self.value(right))
             case ast.BoolOp() | ast.Compare():
                 return self.short_circuit(node)
             case ast.IfExp(test, body, otherwise):
@@ -142,20 +150,8 @@ class Expressions(ABC):
     def _is_none(self, node: ast.AST) -> str:
         if isinstance(node, ast.Attribute) and self.is_self(node.value) and not self.member(node.attr):
             field = self.program.attribute(node.attr)
-            return op("is_none", op("bound" if field.sort is Number else "assigned", f"state.{field.name}"))
+            return op("is_none", op("bound", f"state.{field.name}"))
         return op("is_none", self.value(node))
-
-    def _comparison(self, left: ast.expr, operator: ast.cmpop, right: ast.expr) -> str:
-        match operator, right:
-            case ast.Is(), ast.Constant(None):
-                return self._is_none(left)
-            case ast.IsNot(), ast.Constant(None):
-                return _negated(self._is_none(left))
-            case ast.NotIn(), _:
-                return _negated(op("is_in", self.value(left), self.value(right)))
-        if type(operator) not in OPERATORS:
-            raise unknown(ast.Compare(left, [operator], [right]))
-        return op(OPERATORS[type(operator)], self.value(left), self.value(right))
 
     def _call(self, node: ast.Call) -> str:
         match node.func:

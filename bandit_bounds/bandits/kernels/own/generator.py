@@ -30,7 +30,7 @@ from bandit_bounds.bandits.kernels.own.values import (
     real,
     require,
 )
-from bandit_bounds.bandits.kernels.own.vectors import EITHER, common_size, each
+from bandit_bounds.bandits.kernels.own.vectors import EITHER, common_size, copied, each
 
 SUM_TOLERANCE = 0.99 * float(np.sqrt(np.finfo(float).eps))
 """Just inside NumPy's own, on the probabilities of `choice`."""
@@ -43,7 +43,7 @@ _beta, _normal, _gamma, _between = (
     of_generator(f"random_{name}", _REAL, _REAL, _REAL) for name in ("beta", "normal", "gamma", "uniform")
 )
 _exponential = of_generator("random_exponential", _REAL, _REAL)
-_arange, _copy = operation("np_arange"), operation("copy")
+_arange = operation("np_arange")
 
 
 @inlined
@@ -134,7 +134,7 @@ def _shuffle(rng: Stream, x: Any) -> Number:
 
 @case("permutation", Stream, Vector)
 def _permutation(rng: Stream, x: Vector) -> Vector:
-    out = _copy(x)
+    out = copied(x)
     _shuffle(rng, out)
     return out
 

@@ -108,7 +108,6 @@ def _(old: Vector, new: Vector) -> Vector:
     return old
 
 
-_row = operation("get")
-case("get", Matrix, Number, Number)(lambda x, i, j: _row(_row(x, i), j))
-case("put", Matrix, Number, Number, Number)(lambda x, i, j, value: _put(_row(x, i), j, value))
-case("put", Matrix, Number, EITHER)(lambda x, i, values: _assign(_row(x, i), values))
+case("get", Matrix, Number, Number)(lambda x, i, j: _get(_get(x, i), j))
+case("put", Matrix, Number, Number, Number)(lambda x, i, j, value: _put(_get(x, i), j, value))
+case("put", Matrix, Number, EITHER)(lambda x, i, values: _assign(_get(x, i), values))

@@ -7,6 +7,7 @@ import numpy as np
 from numba import njit
 
 from bandit_bounds.bandits.kernels import codes
+from bandit_bounds.bandits.kernels.compiling import is_raised, stoppable
 from bandit_bounds.bandits.kernels.own.generator import standard_normal, uniform
 from bandit_bounds.bandits.kernels.own.values import FLOAT, Number, Vector, as_index, inlined, operation
 
@@ -58,19 +59,18 @@ def compile_loop(start: Any, methods: Mapping[str, Any]) -> Callable[..., None]:
         phase_means: Array,
         checkpoints: Array,
         values: Array,
+        stop: Array,
     ) -> None:
         n_arms, measure, depth = options[codes.N_ARMS], options[codes.MEASURE], options[codes.DEPTH]
-        batch, delay, noise, sigma = (
-            options[codes.BATCH],
-            options[codes.DELAY],
-            options[codes.NOISE],
-            numbers[codes.SIGMA],
-        )
+        batch, delay = options[codes.BATCH], options[codes.DELAY]
+        noise, sigma = options[codes.NOISE], numbers[codes.SIGMA]
         means, losses, totals, last_played = np.zeros((4, n_arms))
         queued_arms, queued_rewards = np.zeros(depth, np.int64), np.zeros((depth, n_arms if is_full else 1))
         player, arm_kinds = start(fields), np.zeros(depth, np.int64)
         arm = phase = arrived = checkpoint = 0
         for t in range(1, checkpoints[-1] + 1):
+            if is_raised(stop):
+                return
             if options[codes.SOURCE] < codes.BY_THRESHOLD:
                 while t > phase_ends[phase]:
                     phase += 1
@@ -118,4 +118,4 @@ def compile_loop(start: Any, methods: Mapping[str, Any]) -> Callable[..., None]:
                     values[checkpoint, other] = totals[other]
                 checkpoint += 1
 
-    return njit(nogil=True)(play)
+    return stoppable(njit(nogil=True)(play))

@@ -1,7 +1,8 @@
 """The machine code that Python and NumPy themselves run.
 
 NumPy's exp is not the C library's, its sum is not left to right, and LLVM would turn pow(x, 2) into x * x. Each differs
-only in the last bit, but that is enough to break a tie the other way.
+only in the last bit, but that is enough to break a tie the other way. Where an installation lacks any of this code,
+importing the modules that use it raises ImportError.
 """
 
 import ctypes
@@ -22,6 +23,8 @@ _WORD, _ADDRESS = ir.IntType(64), ir.IntType(8).as_pointer()
 
 def _external(name: str, address: int | None, signature: Any) -> Any:
     """Under a name of ours, so that LLVM does not know it and leaves it alone."""
+    if not address:
+        raise ImportError(f"this build of Python and NumPy does not export {name}")
     binding.add_symbol(f"bandit_bounds_{name}", address)
     return types.ExternalFunction(f"bandit_bounds_{name}", signature)
 
@@ -33,18 +36,21 @@ def of_c(name: str, arity: int = 1) -> Any:
 
 def of_generator(name: str, result: Any, *arguments: Any) -> Any:
     """A function of NumPy's "C API for random", found as its CFFI example finds it."""
-    function = getattr(ctypes.CDLL(np.random._generator.__file__), name)
+    function = getattr(ctypes.CDLL(np.random._generator.__file__), name, None)
     return _external(name, ctypes.cast(function, ctypes.c_void_p).value, result(types.intp, *arguments))
 
 
 @cache
 def loop_of(ufunc: Any) -> tuple[int, ...]:
     """The addresses of its loop over floats, and of the two arguments that go with it. See `_get_strided_loop`."""
-    _, capsule = ufunc._resolve_dtypes_and_context((np.dtype(float),) * ufunc.nargs)
-    ufunc._get_strided_loop(capsule)
-    _CAPSULES.append(capsule)
     opened = ctypes.PYFUNCTYPE(ctypes.POINTER(ctypes.c_int64), ctypes.py_object, ctypes.c_char_p)
-    return tuple(opened(("PyCapsule_GetPointer", ctypes.pythonapi))(capsule, b"numpy_1.24_ufunc_call_info")[:3])
+    try:
+        _, capsule = ufunc._resolve_dtypes_and_context((np.dtype(float),) * ufunc.nargs)
+        ufunc._get_strided_loop(capsule)
+        _CAPSULES.append(capsule)
+        return tuple(opened(("PyCapsule_GetPointer", ctypes.pythonapi))(capsule, b"numpy_1.24_ufunc_call_info")[:3])
+    except (AttributeError, TypeError, ValueError) as error:  # NumPy renames the capsule if its layout changes.
+        raise ImportError(f"this NumPy does not hand out its loop for {ufunc.__name__}") from error
 
 
 def _located(context: Any, builder: Any, kind: Any, value: Any) -> tuple[Any, int]:

@@ -10,7 +10,7 @@ from typing import Any
 from numba import types
 from numba.experimental import structref
 
-from bandit_bounds.bandits.kernels.own.classes import MISSING, as_number, attribute_of, sort_of
+from bandit_bounds.bandits.kernels.own.classes import as_number, attribute_of, is_absent, sort_of
 from bandit_bounds.bandits.kernels.own.sequences import new_list
 from bandit_bounds.bandits.kernels.own.values import (
     OPERATIONS,
@@ -92,11 +92,10 @@ class Program:
     def field(self, key: Any, label: str, read: Read) -> Field:
         if key not in self.fields:
             value = read(self.player)
-            is_absent = value is None or value is MISSING
-            sorts = (self._seen.get(key, set()) | (set() if is_absent else {sort_of(value)})) or {Number}
+            sorts = (self._seen.get(key, set()) | (set() if is_absent(value) else {sort_of(value)})) or {Number}
             if len(sorts) > 1 or (sort := sorts.pop()) is None:
                 raise NotCompiled(f"{label} is not always a number, a list of them, an array with 64 bits or the rng")
-            self.fields[key] = Field(f"f{len(self.fields)}", read, sort, is_absent)
+            self.fields[key] = Field(f"f{len(self.fields)}", read, sort, is_absent(value))
         return self.fields[key]
 
     def attribute(self, name: str) -> Field:

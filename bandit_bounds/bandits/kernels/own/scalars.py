@@ -17,7 +17,6 @@ from bandit_bounds.bandits.kernels.own.values import (
     NONE,
     NUMPY,
     TEXT,
-    UNSET,
     Number,
     as_float,
     as_index,
@@ -32,7 +31,6 @@ from bandit_bounds.bandits.kernels.own.values import (
 )
 
 COMPARISONS = operator.lt, operator.le, operator.gt, operator.ge, operator.eq, operator.ne
-BITWISE = operator.and_, operator.or_, operator.xor
 OF_C = "exp", "expm1", "log", "log1p", "log2", "log10", "sqrt", "tanh", "sin", "cos"
 _pow, _fma = of_c("pow", 2), of_c("fma", 3)
 
@@ -255,7 +253,7 @@ def _(a: Number, b: Number) -> Number:
 
 for _function in operator.floordiv, operator.mod:
     _division(_function)
-for _function in BITWISE:
+for _function in operator.and_, operator.or_, operator.xor:
     _bitwise(_function)
 for _function in COMPARISONS:
     _comparison(_function)
@@ -274,9 +272,3 @@ case("bool", Number)(lambda a: boolean(truth(a), 0))
 case("is_none", Number)(lambda a: boolean(a.kind == NONE, 0))
 case("min", Number, Number)(lambda a, b: b if truth(_lt(b, a)) else a)
 case("max", Number, Number)(lambda a, b: b if truth(_lt(a, b)) else a)
-
-
-@case("bound", Number)
-def _(a: Number) -> Number:
-    require(a.kind != UNSET)
-    return a

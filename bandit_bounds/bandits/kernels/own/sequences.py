@@ -53,18 +53,18 @@ case("truth", (Listed, Span))(lambda x: size(x) > 0)
 case("is_none", HOLDERS)(lambda x: boolean(x.kind == NONE, 0))
 case("none_like", Vector)(lambda x: Vector(NONE, x.data, False))
 case("none_like", Listed)(lambda x: Listed(NONE, x.data, False))
-case("bound", (*HOLDERS, Span))(lambda x: x)
+case("bound", Span)(lambda x: x)
+
+
+@case("bound", (Number, *HOLDERS))
+def _(x: Any) -> Any:
+    require(x.kind != UNSET)
+    return x
 
 
 @case("present", HOLDERS)
 def _(x: Any) -> Any:
     require(x.kind < NONE)
-    return x
-
-
-@case("assigned", HOLDERS)
-def _(x: Any) -> Any:
-    require(x.kind != UNSET)
     return x
 
 

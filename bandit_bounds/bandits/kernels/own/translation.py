@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from types import FunctionType
 
 from bandit_bounds.bandits.kernels.own.classes import MISSING, attribute_of, definition_of
-from bandit_bounds.bandits.kernels.own.expressions import Expressions, op, unknown
+from bandit_bounds.bandits.kernels.own.expressions import Expressions, comparison, op, unknown
 from bandit_bounds.bandits.kernels.own.library import OPERATORS
 from bandit_bounds.bandits.kernels.own.program import Program
 from bandit_bounds.bandits.kernels.own.values import NotCompiled, Number
@@ -177,10 +177,8 @@ class _Writer(Expressions):
             return inner._called(given)
         left = inner.kept(inner.value(node.left))
         for operator, operand in zip(node.ops, node.comparators, strict=True):
-            if type(operator) not in OPERATORS:
-                raise unknown(node)
             right = inner.kept(inner.value(operand))
-            link, left = inner.kept(op(OPERATORS[type(operator)], left, right)), right
+            link, left = inner.kept(comparison(node, operator, left, right)), right
             inner.emit(f"if not {op('truth', link)}: return {link}")
         inner.emit(f"return {link}")
         return inner._called(given)

@@ -9,7 +9,7 @@ import numpy as np
 from numba import types
 
 from bandit_bounds.bandits.kernels.own.native import contracted, loop_of, mapped, reduced
-from bandit_bounds.bandits.kernels.own.scalars import BITWISE, COMPARISONS, OF_C
+from bandit_bounds.bandits.kernels.own.scalars import COMPARISONS, OF_C
 from bandit_bounds.bandits.kernels.own.sequences import at, size
 from bandit_bounds.bandits.kernels.own.values import (
     BOOL,
@@ -38,7 +38,7 @@ from bandit_bounds.bandits.kernels.own.values import (
 
 EITHER, _VECTORS = (Number, Vector), (Vector, Spare)
 _array, _mul, _truediv = map(operation, ("array", "mul", "truediv"))
-_ADD, _POWER, _DOT = map(loop_of, (np.add, np.power, np.vecdot))
+_ADD, _DOT = map(loop_of, (np.add, np.vecdot))
 
 # A number stands for a vector of any length.
 each = case("each", Number, types.Integer)(lambda x, i: x.real)
@@ -102,29 +102,17 @@ def _on_vectors(name: str, function: Callable[..., Any]) -> None:
         case(name, *operands)(function)
 
 
-def _entrywise(function: Callable[[Any, Any], Any], allowed: tuple[int, ...], result: int | None = None) -> None:
-    """For the operations that IEEE 754 fixes. `allowed` are the kinds that it takes."""
-    fixed = -1 if result is None else result
+def _entrywise(name: str, function: Callable[[Any, Any], Any], allowed: tuple[int, ...], result: int = -1) -> None:
+    """For the operations that IEEE 754 fixes. `allowed` are the kinds that it takes, and gives if no `result` is."""
 
     def apply(x: Any, y: Any) -> Vector:
         kind, out = _kind_of_both(x, y), _room(x, y, common_size(x, y))
         require(kind in allowed)
         for i in range(len(out)):
             out[i] = function(each(x, i), each(y, i))
-        return vector(kind, out) if fixed < 0 else Vector(fixed, out, False)
+        return vector(kind, out) if result < 0 else Vector(result, out, False)
 
-    _on_vectors(function.__name__, apply)
-
-
-def _logical(function: Callable[[Any, Any], Any]) -> None:
-    def apply(x: Any, y: Any) -> Vector:
-        require(_kind_of_both(x, y) == BOOL)
-        out = np.empty(common_size(x, y))
-        for i in range(len(out)):
-            out[i] = function(each(x, i) != 0, each(y, i) != 0)
-        return Vector(BOOL, out, False)
-
-    _on_vectors(function.__name__, apply)
+    _on_vectors(name, apply)
 
 
 def _binary(name: str, ufunc: Any, least: int) -> None:
@@ -216,14 +204,14 @@ def _extreme(name: str, ufunc: Any, beats: Callable[[Any, Any], Any]) -> None:
 
 
 _ALL, _NUMERIC = (BOOL, INT, FLOAT), (INT, FLOAT)
-_entrywise(operator.add, _ALL)
-_entrywise(operator.mul, _ALL)
-_entrywise(operator.sub, _NUMERIC)
-_entrywise(operator.truediv, _ALL, FLOAT)
+_entrywise("add", operator.add, _ALL)
+_entrywise("mul", operator.mul, _ALL)
+_entrywise("sub", operator.sub, _NUMERIC)
+_entrywise("truediv", operator.truediv, _ALL, FLOAT)
 for _function in COMPARISONS:
-    _entrywise(_function, _ALL, BOOL)
-for _function in BITWISE:
-    _logical(_function)
+    _entrywise(_function.__name__, _function, _ALL, BOOL)
+for _name, _function in {"and_": operator.mul, "or_": max, "xor": operator.ne}.items():  # On the floats 0 and 1.
+    _entrywise(_name, _function, (BOOL,), BOOL)
 _binary("np_maximum", np.maximum, BOOL)
 _binary("np_minimum", np.minimum, BOOL)
 _binary("np_power", np.power, FLOAT)
@@ -319,8 +307,8 @@ def nonzero(x: Vector) -> Vector:
     return Vector(INT, out[:count], False)
 
 
-case("np_where", Vector)(lambda x: (nonzero(x),))
-case("np_nonzero", Vector)(lambda x: (nonzero(x),))
+for _name in "np_where", "np_nonzero":
+    case(_name, Vector)(lambda x: (nonzero(x),))
 case("np_any", Vector)(lambda x: boolean(size(nonzero(x)) > 0, np.int64(NUMPY)))
 case("np_all", Vector)(lambda x: boolean(size(nonzero(x)) == size(x), np.int64(NUMPY)))
 case("shape", Vector)(lambda x: (integer(size(x)),))
