@@ -141,16 +141,18 @@ class Bernoulli(Oblivious):
 
 
 @dataclass(frozen=True)
-class Alternating(Oblivious):
-    """Stochastically constrained: the gaps stay, while all means jump between the bottom and the top of [0, 1].
-
-    The first phase is one round long, and each is 1.6 times the one before, rounded up.
-    """
-
+class _WithGaps(Oblivious):
     gaps: tuple[float, ...]
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "n_arms", len(self.gaps))
+
+
+class Alternating(_WithGaps):
+    """Stochastically constrained: the gaps stay, while all means jump between the bottom and the top of [0, 1].
+
+    The first phase is one round long, and each is 1.6 times the one before, rounded up.
+    """
 
     @cached_property
     def phases(self) -> tuple[Integers, Floats]:
@@ -163,14 +165,10 @@ class Alternating(Oblivious):
 
 
 @dataclass(frozen=True)
-class CorruptedStart(Oblivious):
+class CorruptedStart(_WithGaps):
     """Every loss is 1 for `corrupted_rounds` rounds, and Bernoulli with these gaps afterwards."""
 
-    gaps: tuple[float, ...]
     corrupted_rounds: int
-
-    def __post_init__(self) -> None:
-        object.__setattr__(self, "n_arms", len(self.gaps))
 
     @cached_property
     def phases(self) -> tuple[Integers, Floats]:
@@ -179,14 +177,10 @@ class CorruptedStart(Oblivious):
 
 
 @dataclass(frozen=True)
-class Switching(Oblivious):
+class Switching(_WithGaps):
     """Bernoulli with these gaps, but with the arms in reverse order for the first `switch_round` rounds."""
 
-    gaps: tuple[float, ...]
     switch_round: int
-
-    def __post_init__(self) -> None:
-        object.__setattr__(self, "n_arms", len(self.gaps))
 
     @cached_property
     def phases(self) -> tuple[Integers, Floats]:

@@ -12,7 +12,7 @@ from bandit_bounds.bandits.environments import Environment
 from bandit_bounds.bandits.general import simulation
 from bandit_bounds.bandits.general.rules import Rule
 from bandit_bounds.bandits.measures import PSEUDO_REGRET, Measure
-from bandit_bounds.bandits.play import Player, PlayerFactory, play_runs
+from bandit_bounds.bandits.play import Player, play_runs
 from bandit_bounds.core.sampler import Floats, Law, Sampler, checkpoints_to
 from bandit_bounds.core.verdict import Estimate
 
@@ -41,10 +41,6 @@ class Policy(ABC):
     def player(self, n_arms: int, rng: np.random.Generator) -> Player:
         """One run of the plain reference."""
 
-    def reference(self, environment: Environment) -> PlayerFactory:
-        """The plain player for this environment."""
-        return self.player
-
     def rule(self, environment: Environment) -> Rule | None:
         """The policy as data for the general kernels, if they can play it here."""
         return None
@@ -55,7 +51,7 @@ class Policy(ABC):
             draw = partial(simulation.simulate_runs, rule, environment, measure, checkpoints)
             seconds = simulation.seconds_per_run(rule, environment, measure, checkpoints[-1])
             return Engine(draw, seconds, block=128 if environment.n_arms <= simulation.MANY_ARMS else 16)
-        draw = partial(play_runs, self.reference(environment), environment, checkpoints, measure=measure)
+        draw = partial(play_runs, self.player, environment, checkpoints, measure=measure)
         return Engine(draw, checkpoints[-1] * self.plain_seconds_per_round(environment), block=16, is_plain=True)
 
     def plain_seconds_per_round(self, environment: Environment) -> float:

@@ -12,7 +12,7 @@ from functools import cached_property
 import numpy as np
 
 from bandit_bounds.bandits.environments import Environment
-from bandit_bounds.bandits.play import play, run_generator
+from bandit_bounds.bandits.play import run_generator
 from bandit_bounds.claims.case import Case
 from bandit_bounds.claims.result import Result
 from bandit_bounds.claims.trial import Trial, prepare
@@ -26,8 +26,8 @@ from bandit_bounds.running.catalogue import catalogue
 from bandit_bounds.running.execute import blank_result, compared_result
 from bandit_bounds.tables.rows import number
 from bandit_bounds.verifying.assignment import SWEEP, Assignment
-from bandit_bounds.verifying.probing import Manners
-from bandit_bounds.verifying.recording import LONGEST_SHOWN, RESTING, Pulse, Watched
+from bandit_bounds.verifying.probing import Traits
+from bandit_bounds.verifying.recording import LONGEST_SHOWN, Pulse, Watched
 from bandit_bounds.verifying.records import Finding, Kind
 from bandit_bounds.verifying.standards import BOUNDS
 
@@ -50,13 +50,7 @@ def play_run(
     key = stream_key(assignment.seed, f"bound {name} {horizon}")
     rng = run_generator(key, run)
     player = Watched(assignment.target(name), environment.n_arms, key, run, pulse, keep=LONGEST_SHOWN)
-    try:
-        player.start()
-        return play(player, environment.draw(rng), checkpoints_to(horizon), rng)
-    except (Exception, SystemExit) as error:
-        return player.failure(error)
-    finally:
-        pulse[1] = RESTING
+    return player.play(environment.draw(rng), checkpoints_to(horizon), rng)
 
 
 @dataclass
@@ -203,12 +197,12 @@ def _first_arena(assignment: Assignment, name: str, takes_horizon: bool) -> Aren
     return next(telling, Arena(assignment, name, 5000))
 
 
-def first_arenas(assignment: Assignment, manners: Manners) -> list[Arena]:
-    groups = assignment.sweep(manners.gives_probabilities, assignment.general_standard.is_adversarial)[: len(SWEEP)]
+def first_arenas(assignment: Assignment, traits: Traits) -> list[Arena]:
+    groups = assignment.sweep(traits.gives_probabilities, assignment.general_standard.is_adversarial)[: len(SWEEP)]
     names = [name for group in groups for name in group]
     if assignment.policy == "thompson" and not assignment.own_instance:  # Its only finite bound here is Bayesian.
         names = [f"prior=uniform K={assignment.arms(group[0], 1).n_arms}" for group in groups]
-    arenas = (_first_arena(assignment, name, manners.takes_horizon) for name in names)
+    arenas = (_first_arena(assignment, name, traits.takes_horizon) for name in names)
     return [arena for arena in arenas if arena.trial]
 
 

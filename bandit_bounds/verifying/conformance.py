@@ -9,7 +9,7 @@ import numpy as np
 from bandit_bounds.verifying import betting
 from bandit_bounds.verifying.assignment import Assignment
 from bandit_bounds.verifying.controls import Contrast
-from bandit_bounds.verifying.probing import Examination, Manners, Probe, Visits
+from bandit_bounds.verifying.probing import Examination, Probe, Traits, Visits
 from bandit_bounds.verifying.records import Finding, Kind, Move
 from bandit_bounds.verifying.standards.base import TOLERANCE
 from bandit_bounds.verifying.standards.weights import MOST_SLACK
@@ -24,12 +24,12 @@ PLAIN_ODDS = 1e4
 """By which the play after one history must differ to be shown as an example, over and above the number of histories."""
 
 
-def _groups(assignment: Assignment, manners: Manners) -> list[list[str]]:
-    return assignment.sweep(manners.gives_probabilities, assignment.general_standard.is_adversarial)
+def _groups(assignment: Assignment, traits: Traits) -> list[list[str]]:
+    return assignment.sweep(traits.gives_probabilities, assignment.general_standard.is_adversarial)
 
 
-def plan(assignment: Assignment, manners: Manners, rounds: int, longest: int) -> list[Probe]:
-    groups, feedback, probes = _groups(assignment, manners), assignment.feedback, []
+def plan(assignment: Assignment, traits: Traits, rounds: int, longest: int) -> list[Probe]:
+    groups, feedback, probes = _groups(assignment, traits), assignment.feedback, []
     for group, names in enumerate(groups):
         # A run says little until each arm could have been tried, and the first rewards have arrived.
         opening = max(0, assignment.arms(names[0], 1).n_arms - 8) + feedback.batch - 1 + feedback.delay
@@ -53,14 +53,14 @@ def plan(assignment: Assignment, manners: Manners, rounds: int, longest: int) ->
     return [replace(probe, number=number) for number, probe in enumerate(ordered)]
 
 
-def for_diagnosis(assignment: Assignment, manners: Manners) -> list[Probe]:
+def for_diagnosis(assignment: Assignment, traits: Traits) -> list[Probe]:
     """Fresh runs: many short ones for a random policy, and for an index longer ones, which pin its constant."""
     is_deterministic, lag = (
         assignment.general_standard.is_deterministic,
         assignment.feedback.batch - 1 + assignment.feedback.delay,
     )
-    length, rounds = (300, 1200) if is_deterministic else (40, 600 if manners.gives_probabilities else 3000)
-    groups = _groups(assignment, manners)
+    length, rounds = (300, 1200) if is_deterministic else (40, 600 if traits.gives_probabilities else 3000)
+    groups = _groups(assignment, traits)
     horizons = (min(assignment.horizon, length + 2 * lag + assignment.arms(names[0], 1).n_arms) for names in groups)
     probes = [
         Probe(n, names, T, max(4, rounds // T), 10**6)
@@ -151,7 +151,7 @@ class Tally:
         first, *rest = self.winnings[False].values()
         return sum(rest, first)
 
-    def could_have_missed(self, manners: Manners, is_deterministic: bool, rounding: float) -> list[str]:
+    def could_have_missed(self, traits: Traits, is_deterministic: bool, rounding: float) -> list[str]:
         reach = f"any fault that begins after round {self.reach:,}, or on other instances"
         if is_deterministic:
             return ["an error of under 0.0002 in an index, or one that changed no choice", reach]
@@ -160,7 +160,7 @@ class Tally:
         faint = [
             name for name, gain in zip(self.pooled.names, self.pooled.if_true, strict=True) if gain < SURE_TO_BE_SEEN
         ]
-        if manners.gives_probabilities:
+        if traits.gives_probabilities:
             draws = [f"that {name}" for name in faint if name.startswith("in about")]
             return [
                 f"an error of under {TOLERANCE + rounding:.2g} in a probability, "

@@ -46,13 +46,12 @@ def contrast(followed: Followed, history: History, counts: np.ndarray) -> Contra
     """`counts` marks the rounds that may give evidence, as [run, round]."""
     n_arms, arms = history.n_arms, history.arms
     evenly = followed.paper / followed.paper.sum(axis=-1, keepdims=True).clip(1e-300)
-    payoffs = SMOOTHING + (1 - SMOOTHING) * n_arms * np.take_along_axis(evenly, arms[..., None], axis=-1)[..., 0]
+    payoffs = SMOOTHING + (1 - SMOOTHING) * n_arms * history.of_arm_played(evenly)
     # Only a change from one counted round to the next: forced first pulls may be followed by constant play.
     has_changed = counts[:, 1:] & counts[:, :-1] & (arms[:, 1:] != arms[:, :-1])
     of_keeping = np.take_along_axis(followed.most[:, 1:], arms[:, :-1, None], axis=-1)[..., 0]
-    is_played = np.arange(arms.shape[1]) < history.lengths[:, None]
     return Contrast(
         float(np.log(payoffs[counts]).sum()),
         float(-np.log(of_keeping[has_changed].clip(SMOOTHING, 1)).sum()),
-        {n_arms: frozenset(arms[is_played].tolist())},
+        {n_arms: frozenset(arms[history.played_from(0)].tolist())},
     )

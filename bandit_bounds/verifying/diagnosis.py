@@ -11,7 +11,7 @@ from bandit_bounds.core.errors import InputError
 from bandit_bounds.core.sampler import Floats
 from bandit_bounds.verifying import betting
 from bandit_bounds.verifying.assignment import Assignment
-from bandit_bounds.verifying.probing import Manners, Probe, counted, history_of, mismatches
+from bandit_bounds.verifying.probing import Probe, Traits, counted, history_of, mismatches
 from bandit_bounds.verifying.recording import History, Pulse, record
 from bandit_bounds.verifying.standards.base import Followed
 from bandit_bounds.verifying.standards.weights import MOST_SLACK
@@ -79,38 +79,37 @@ def _errors(play: Floats, chances: Floats, history: History) -> Floats | None:
 class _Evidence:
     """Runs of the target, and how well a way of playing accounts for them."""
 
-    def __init__(self, histories: Sequence[tuple[str, History]], manners: Manners, is_deterministic: bool) -> None:
+    def __init__(self, histories: Sequence[tuple[str, History]], traits: Traits, is_deterministic: bool) -> None:
         self.names, self.histories = zip(*histories, strict=True)
-        self.manners, self.is_deterministic = manners, is_deterministic
+        self.traits, self.is_deterministic = traits, is_deterministic
 
     def beginnings(self, rounds: int, first: int = 0) -> "_Evidence":
         cut = [
             (name, history.beginning(rounds + history.n_arms))
             for name, history in zip(self.names, self.histories, strict=True)
         ]
-        return _Evidence(cut[first:], self.manners, self.is_deterministic)
+        return _Evidence(cut[first:], self.traits, self.is_deterministic)
 
     @property
     def horizon(self) -> int:
         return max(history.arms.shape[1] for history in self.histories)
 
     def followed(self, assignment: Assignment, reading: int, with_suspects: bool) -> list[Followed]:
-        readings = (assignment.standard(name).readings(self.manners.has_forced_pulls)[reading] for name in self.names)
+        readings = (assignment.standard(name).readings(self.traits.has_forced_pulls)[reading] for name in self.names)
         histories = (replace(history, feedback=assignment.feedback) for history in self.histories)
         return [own.follow(history, with_suspects) for own, history in zip(readings, histories, strict=True)]
 
     def each(self, plays: Sequence[Followed]) -> Iterator[tuple[Followed, History, np.ndarray]]:
         for play, history in zip(plays, self.histories, strict=True):
-            yield play, history, counted(play, history, self.manners, self.is_deterministic)
+            yield play, history, counted(play, history, self.traits, self.is_deterministic)
 
     def misfit(self, plays: Sequence[Followed], rounds: int) -> float:
         """Wrong choices, the error in its probabilities, or minus the log-likelihood: each on the scale of the last."""
         total = 0.0
         for play, history, _ in self.each(plays):
-            steps = np.arange(history.arms.shape[1])
-            counts = (steps < history.lengths[:, None]) & (steps >= history.n_arms * self.manners.has_forced_pulls)
-            counts &= self.is_deterministic or steps < rounds + history.n_arms
-            chances = np.take_along_axis(play.paper, history.arms[..., None], axis=-1)[..., 0]
+            counts = history.played_from(history.n_arms * self.traits.has_forced_pulls)
+            counts &= self.is_deterministic or ~history.played_from(rounds + history.n_arms)
+            chances = history.of_arm_played(play.paper)
             if self.is_deterministic:
                 total += 10 * (counts & (chances == 0)).sum()
             elif (errors := _errors(play.paper, chances, history)) is not None:
@@ -173,7 +172,7 @@ def _first_fit(
     rivals = [{**paper.suspects, "as declared": paper.paper} for paper in papers]
     for family in families:
         readings = len(
-            family.at(assignment, family.high or 2).general_standard.readings(evidence.manners.has_forced_pulls)
+            family.at(assignment, family.high or 2).general_standard.readings(evidence.traits.has_forced_pulls)
         )
         value = 0.0
         # An index may count t in several ways, and a wrong constant hides which. A lag shows under any of them.
@@ -232,7 +231,7 @@ def _suspected(evidence: _Evidence, assignment: Assignment, reading: int, papers
             (name, replace(h, rewards=h.rewards * (1 - 1e-8) + 1e-9))
             for name, h in zip(evidence.names, evidence.histories, strict=True)
         ]
-        nudged = bets(_Evidence(moved, evidence.manners, False).followed(assignment, reading, True))
+        nudged = bets(_Evidence(moved, evidence.traits, False).followed(assignment, reading, True))
 
     def as_played(name: str) -> list[Followed]:
         drifts = (
@@ -274,14 +273,12 @@ def _explained(evidence: _Evidence, assignment: Assignment, papers: Sequence[Fol
     return f"{known[0]} (that accounts for the first wrong round in {len(known)} of {len(causes)} runs)"
 
 
-def diagnose(
-    assignment: Assignment, manners: Manners, probes: Sequence[Probe], reading: int, pulse: Pulse
-) -> Diagnosis:
+def diagnose(assignment: Assignment, traits: Traits, probes: Sequence[Probe], reading: int, pulse: Pulse) -> Diagnosis:
     if not assignment.is_a_log and _shares_state(assignment, pulse):
         return Diagnosis("its runs share what they learn; look for a mutable default or a class attribute")
     for times in (1,) if assignment.is_a_log else (1, 6):
         played = [(p.instances[0], history_of(assignment, replace(p, runs=times * p.runs), pulse)[0]) for p in probes]
-        evidence = _Evidence(played, manners, assignment.general_standard.is_deterministic)
+        evidence = _Evidence(played, traits, assignment.general_standard.is_deterministic)
         papers = evidence.followed(assignment, reading, True)
         if not evidence.conforms(papers, [paper.suspects for paper in papers]):
             break

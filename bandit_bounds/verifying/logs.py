@@ -9,7 +9,7 @@ from bandit_bounds.core.errors import InputError
 from bandit_bounds.verifying.assignment import Assignment
 from bandit_bounds.verifying.conformance import ROUNDS_PER_PROBE, SHARES
 from bandit_bounds.verifying.log_file import Log, LoggedRun
-from bandit_bounds.verifying.probing import Manners, Probe
+from bandit_bounds.verifying.probing import Probe, Traits
 from bandit_bounds.verifying.recording import History
 
 MOST_CELLS = 2 * 10**7
@@ -36,13 +36,13 @@ def require_rewards_to_fit(log: Log, assignment: Assignment) -> None:
             )
 
 
-def manners_of(log: Log) -> tuple[Manners, bool]:
+def traits_of(log: Log) -> tuple[Traits, bool]:
     """Also whether the log is long enough to tell forced first pulls from chance."""
     n_arms = len(log.labels)
     openings = [run.arms[:n_arms].tolist() for run in log.runs]
     is_forced = all(len(set(arms)) == len(arms) for arms in openings)
     surprise = sum(len(arms) == n_arms for arms in openings) * (n_arms * math.log(n_arms) - math.lgamma(n_arms + 1))
-    return Manners(log.runs[0].probabilities is not None, is_forced, False), surprise > 7
+    return Traits(log.runs[0].probabilities is not None, is_forced, False), surprise > 7
 
 
 def _history(log: Log, runs: Sequence[LoggedRun], horizon: int, assignment: Assignment) -> History:

@@ -27,7 +27,7 @@ LONGEST_TALLIED = 4
 
 
 @dataclass(frozen=True)
-class Manners:
+class Traits:
     """What a few separate runs show of a target, before it is judged."""
 
     gives_probabilities: bool
@@ -78,7 +78,7 @@ class Examination:
     """In a long run, where the actions seem to part from the paper's. It is a finding only if the bets then win."""
 
 
-def pilot(assignment: Assignment, pulse: Pulse) -> Manners:
+def pilot(assignment: Assignment, pulse: Pulse) -> Traits:
     name = assignment.sweep(False, False)[-2:][0][0]
     arms, target = assignment.arms(name, 1), assignment.target(name)
     n_arms, length = arms.n_arms, min(arms.n_arms, assignment.horizon)
@@ -90,7 +90,7 @@ def pilot(assignment: Assignment, pulse: Pulse) -> Manners:
         raise InputError("an adaptive adversary needs the target's probabilities()")
     is_repeated = bool((history.arms == history.arms[0]).all()) and len(set(history.arms[0])) > 1
     takes_horizon = target.arguments != assignment.target(name, assignment.horizon + 1).arguments
-    return Manners(history.reported is not None, is_forced, is_repeated and not is_forced, takes_horizon)
+    return Traits(history.reported is not None, is_forced, is_repeated and not is_forced, takes_horizon)
 
 
 def history_of(assignment: Assignment, probe: Probe, pulse: Pulse) -> tuple[History, list[Finding], list[str]]:
@@ -112,27 +112,22 @@ def history_of(assignment: Assignment, probe: Probe, pulse: Pulse) -> tuple[Hist
     return history, failures, [name for name, _ in environments]
 
 
-def counted(followed: Followed, history: History, manners: Manners, is_deterministic: bool) -> np.ndarray:
+def counted(followed: Followed, history: History, traits: Traits, is_deterministic: bool) -> np.ndarray:
     """The rounds in which anything can be said, as [run, round]."""
-    steps = np.arange(history.arms.shape[1])
-    counts = (steps < history.lengths[:, None]) & np.isfinite(followed.slack).all(axis=-1)
-    return counts if is_deterministic else counts & (steps >= history.n_arms * manners.has_forced_pulls)
+    first = 0 if is_deterministic else history.n_arms * traits.has_forced_pulls
+    return history.played_from(first) & np.isfinite(followed.slack).all(axis=-1)
 
 
 def mismatches(followed: Followed, history: History, counts: np.ndarray, is_deterministic: bool) -> np.ndarray:
     """The rounds with a wrong choice, or wrong probabilities."""
-
-    def of_arm_played(values: Floats) -> Floats:
-        return np.take_along_axis(values, history.arms[..., None], axis=-1)[..., 0]
-
     if is_deterministic:
-        return counts & (of_arm_played(followed.paper) == 0)
+        return counts & (history.of_arm_played(followed.paper) == 0)
     if history.reported is not None:
         return counts & (np.abs(history.reported - followed.nearest(history.reported)) > followed.slack).any(axis=-1)
     if history.propensities is not None:
         given = history.propensities
-        errors = np.maximum(of_arm_played(followed.least) - given, given - of_arm_played(followed.most))
-        return counts & (errors > of_arm_played(followed.slack) + history.rounding)
+        least, most, slack = map(history.of_arm_played, (followed.least, followed.most, followed.slack))
+        return counts & (np.maximum(least - given, given - most) > slack + history.rounding)
     return counts & False
 
 
@@ -179,8 +174,8 @@ def _onset(followed: Followed, history: History, counts: np.ndarray, winnings: b
     """The round from which the best bet wins most."""
     best = winnings.names[winnings.log_wealth.max(axis=1).argmax()]
     play = next(play for name, play in betting.general_bets(followed.paper, history) if name == best)
-    gains = np.take_along_axis(betting.gains_of(play, followed, counts), history.arms[..., None], -1)
-    to_come = np.where(counts, gains[:, ::-1, 0].cumsum(axis=1)[:, ::-1], -np.inf)
+    gains = history.of_arm_played(betting.gains_of(play, followed, counts))
+    to_come = np.where(counts, gains[:, ::-1].cumsum(axis=1)[:, ::-1], -np.inf)
     run, step = map(int, np.unravel_index(to_come.argmax(), to_come.shape))
     later = counts[run] & (np.arange(counts.shape[1]) >= step)
     shares = np.bincount(history.arms[run, later], minlength=history.n_arms) / later.sum()
@@ -189,15 +184,15 @@ def _onset(followed: Followed, history: History, counts: np.ndarray, winnings: b
     return Finding(kind=Kind.ACTIONS, summary=summary, run=run, round=step + 1, paper=paper, target=shares.tolist())
 
 
-def _examine(standard: Standard, reading: Reading, history: History, manners: Manners, probe: Probe) -> Examination:
+def _examine(standard: Standard, reading: Reading, history: History, traits: Traits, probe: Probe) -> Examination:
     followed = reading.follow(history, not probe.is_long)
-    counts = counted(followed, history, manners, standard.is_deterministic)
+    counts = counted(followed, history, traits, standard.is_deterministic)
     counts[:, : probe.skipped] = False
     compared, reach = int(counts.sum()), int(np.flatnonzero(counts.any(axis=0)).max(initial=-1)) + 1
     steps = np.arange(history.arms.shape[1])
-    is_lost = (steps < history.lengths[:, None]) & np.isinf(followed.slack).any(axis=-1)
+    is_lost = history.played_from(0) & np.isinf(followed.slack).any(axis=-1)
     # Any play can be given forced first pulls, so they tell no policy from a control.
-    shown = contrast(followed, history, counts & (steps >= history.n_arms * manners.has_forced_pulls))
+    shown = contrast(followed, history, counts & (steps >= history.n_arms * traits.has_forced_pulls))
     mismatch = _first_mismatch(standard, followed, history, counts)
     examined = partial(Examination, compared, float(np.where(is_lost, steps, np.inf).min()), shown, mismatch)
     if standard.is_deterministic or not compared:
@@ -220,13 +215,13 @@ def _located(found: Finding | None, history: History, instances: Sequence[str]) 
 
 
 def probe_target(
-    assignment: Assignment, manners: Manners, probe: Probe, readings: Sequence[int], pulse: Pulse
+    assignment: Assignment, traits: Traits, probe: Probe, readings: Sequence[int], pulse: Pulse
 ) -> tuple[int, list[Finding], dict[int, Examination]]:
     """Return the rounds played, the runs that failed, and the examination under each of these readings."""
     history, failures, instances = history_of(assignment, probe, pulse)
     standard, examinations = assignment.standard(probe.instances[0]), {}
     for index in readings:
-        found = _examine(standard, standard.readings(manners.has_forced_pulls)[index], history, manners, probe)
+        found = _examine(standard, standard.readings(traits.has_forced_pulls)[index], history, traits, probe)
         mismatch, onset = (_located(finding, history, instances) for finding in (found.mismatch, found.onset))
         examinations[index] = replace(found, mismatch=mismatch, onset=onset)
     return int((history.lengths - probe.skipped).sum()), failures, examinations

@@ -2,7 +2,7 @@
 
 import operator
 import traceback
-from collections.abc import MutableSequence
+from collections.abc import MutableSequence, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
@@ -49,6 +49,14 @@ class History:
         steps = np.arange(self.arms.shape[1])
         return np.maximum(0, steps // self.feedback.batch * self.feedback.batch - self.feedback.delay)
 
+    def played_from(self, first: int) -> np.ndarray:
+        """Marks the steps from this one on that were played, as [run, round]."""
+        steps = np.arange(self.arms.shape[1])
+        return (steps >= first) & (steps < self.lengths[:, None])
+
+    def of_arm_played(self, values: Floats) -> Floats:
+        return np.take_along_axis(values, self.arms[..., None], axis=-1)[..., 0]
+
     def arriving(self, step: int) -> range:
         """The steps whose rewards arrive as this one ends."""
         return range(self.feedback.arrived_by(step), self.feedback.arrived_by(step + 1))
@@ -78,7 +86,7 @@ class TargetFailedError(Exception):
 
 
 class Watched:
-    """A target as a `Player`, with every answer checked and written down."""
+    """Stands between `play` and a target, to check every answer and write it down."""
 
     def __init__(
         self, target: Target, n_arms: int, key: int, run: int, pulse: Pulse, keep: int, feedback: Feedback = IMMEDIATE
@@ -92,7 +100,17 @@ class Watched:
         self.moves: list[Move] = []
         self.reported: list[Floats] = []
 
-    def start(self) -> None:
+    def play(self, arms: Arms, checkpoints: Sequence[int], rng: np.random.Generator) -> Floats | Finding:
+        """Return the run's regrets, or how it failed."""
+        try:
+            self._start()
+            return play(self, arms, checkpoints, rng)
+        except (Exception, SystemExit) as error:
+            return self._failure(error)
+        finally:
+            self._pulse[1] = RESTING
+
+    def _start(self) -> None:
         self._target.load()  # Before the watch begins: a slow import is no hang.
         self._pulse[0], self._pulse[1] = self._run, 0
         self._player = self._target.build(self._n_arms, self._rng)
@@ -134,7 +152,7 @@ class Watched:
         self._coming = None
         self.round = self._pulse[1] = self.round + 1
 
-    def failure(self, error: BaseException) -> Finding:
+    def _failure(self, error: BaseException) -> Finding:
         if isinstance(error, InputError) and self.round == 0:
             raise error
         kind, summary = Kind.CRASH, f"{type(error).__name__}: {error!s:.300}"
@@ -161,12 +179,8 @@ def record(
     failures, has_reported = [], False
     for run, (name, environment) in enumerate(environments):
         player = Watched(target, n_arms, key, run, pulse, keep=horizon, feedback=feedback)
-        try:
-            player.start()
-            play(player, environment, [horizon], run_generator(key, run))
-        except (Exception, SystemExit) as error:
-            failures.append(replace(player.failure(error), instance=name))
-        pulse[1] = RESTING
+        if isinstance(outcome := player.play(environment, [horizon], run_generator(key, run)), Finding):
+            failures.append(replace(outcome, instance=name))
         lengths[run] = length = len(player.moves)
         arms[run, :length] = [move.arm for move in player.moves]
         rewards[run, :length] = [move.reward for move in player.moves]

@@ -16,7 +16,7 @@ from bandit_bounds.verifying.assignment import LONGEST_RUN, Assignment
 from bandit_bounds.verifying.betting import FALSE_ALARM_RATE
 from bandit_bounds.verifying.diagnosis import diagnose
 from bandit_bounds.verifying.log_file import Log
-from bandit_bounds.verifying.probing import Manners, Probe, pilot, probe_target
+from bandit_bounds.verifying.probing import Probe, Traits, pilot, probe_target
 from bandit_bounds.verifying.records import Finding, Kind, Status, Verification
 from bandit_bounds.verifying.sandbox import Sandbox
 
@@ -32,7 +32,7 @@ class Session:
         self.assignment, self.sandbox, self.rounds, self.given_longest = assignment, sandbox, rounds, longest
         self.longest = min(longest or LONGEST_RUN, assignment.horizon)
         self.deadline = time.monotonic() + seconds
-        self.manners = Manners(False, False, False)
+        self.traits = Traits(False, False, False)
         self.findings: dict[Any, Finding] = {}
         self.probes: list[Probe] = []
         self.tallies: list[conformance.Tally] = []
@@ -69,17 +69,17 @@ class Session:
     def check_conformance(self) -> None:
         for _ in range(self.sandbox.slots - 1):  # Starts the other workers while the first is busy.
             self.sandbox.submit(partial(pilot, self.assignment))
-        if isinstance(manners := self._do(pilot), Finding):
-            self.report(manners, "rewards of 1 for every arm")
+        if isinstance(traits := self._do(pilot), Finding):
+            self.report(traits, "rewards of 1 for every arm")
             if self.assignment.lacks_horizon:  # Nothing shows whether it is passed T.
                 return
         else:
-            self.manners = manners
-        self._judge(conformance.plan(self.assignment, self.manners, self.rounds, self.longest))
+            self.traits = traits
+        self._judge(conformance.plan(self.assignment, self.traits, self.rounds, self.longest))
 
     def check_log(self, log: Log) -> None:
         logs.require_rewards_to_fit(log, self.assignment)
-        self.manners, shows_forced_pulls = logs.manners_of(log)
+        self.traits, shows_forced_pulls = logs.traits_of(log)
         self.notes.append(log.reading)
         self.rounding = log.rounding
         self._judge(logs.plan(log, self.assignment))
@@ -87,9 +87,9 @@ class Session:
             tally.note = "" if "each arm once" in tally.note else tally.note
 
     def _judge(self, probes: list[Probe]) -> None:
-        self.probes, readings = probes, self.assignment.general_standard.readings(self.manners.has_forced_pulls)
+        self.probes, readings = probes, self.assignment.general_standard.readings(self.traits.has_forced_pulls)
         # A target that is not passed T has one of its own, so only a reading that needs none can be held against it.
-        lacks_horizon = self.assignment.lacks_horizon and not self.manners.takes_horizon
+        lacks_horizon = self.assignment.lacks_horizon and not self.traits.takes_horizon
         if lacks_horizon and not any(reading.drops_horizon for reading in readings):
             raise self._missing_horizon()
         self.tallies = [conformance.Tally(reading.note, 1 + max(p.group for p in probes)) for reading in readings]
@@ -101,7 +101,7 @@ class Session:
                     break
                 probe, alive = waiting.popleft(), [i for i, tally in enumerate(self.tallies) if not tally.finding]
                 under_way.append(
-                    (probe, self.sandbox.submit(partial(probe_target, self.assignment, self.manners, probe, alive)))
+                    (probe, self.sandbox.submit(partial(probe_target, self.assignment, self.traits, probe, alive)))
                 )
             probe, future = under_way.popleft()
             self._take(probe, self._await(future))
@@ -136,7 +136,7 @@ class Session:
         finding = tally.finding
         assert finding
         try:
-            if finding.kind is Kind.ACTIONS and self.manners.ignores_its_generator:
+            if finding.kind is Kind.ACTIONS and self.traits.ignores_its_generator:
                 finding = replace(finding, likely_cause="every run repeats the same random numbers; draw from `rng`")
             elif not tally.is_late and not self.hangs:
                 finding = self._diagnosed(finding, reading)
@@ -145,7 +145,7 @@ class Session:
             # A known fault has been named already, so it is not worth a long search.
             for probe in probes[:1] if finding.likely_cause and not finding.fitted else probes:
                 if finding.round or isinstance(
-                    outcome := self._do(probe_target, self.manners, probe, [reading]), Finding
+                    outcome := self._do(probe_target, self.traits, probe, [reading]), Finding
                 ):
                     break
                 finding = conformance.with_example(finding, outcome[2][reading].visits)
@@ -156,14 +156,14 @@ class Session:
         if self.assignment.is_a_log:
             probes = [probe for probe in self.probes if not probe.is_long][:2]
         else:
-            probes = conformance.for_diagnosis(self.assignment, self.manners)
-        if isinstance(found := self._do(diagnose, self.manners, probes, reading), Finding):
+            probes = conformance.for_diagnosis(self.assignment, self.traits)
+        if isinstance(found := self._do(diagnose, self.traits, probes, reading), Finding):
             return finding
         declare = found.declaration and found.declaration.replay(*self._options)
         return replace(finding, likely_cause=found.cause, fitted=found.fitted, declare=declare)
 
     def check_bounds(self) -> None:
-        self.arenas = bounds.first_arenas(self.assignment, self.manners)
+        self.arenas = bounds.first_arenas(self.assignment, self.traits)
         if not self.arenas:
             self.notes.append("No finite bound applies to this policy here, so only its conformance was judged.")
         allowance = max(bounds.LEAST_ALLOWANCE, bounds.ALLOWANCE * self.rounds)
@@ -217,13 +217,13 @@ class Session:
             compared_by="choices"
             if is_deterministic
             else "probabilities"
-            if self.manners.gives_probabilities
+            if self.traits.gives_probabilities
             else "actions",
             rounds_planned=planned,
             rounds_played=self.played,
             rounds_compared=kept.compared if kept else max((tally.compared for tally in self.tallies), default=0),
             false_alarm_rate=FALSE_ALARM_RATE + 1e-10 * len(results),
-            could_have_missed=kept.could_have_missed(self.manners, is_deterministic, self.rounding)
+            could_have_missed=kept.could_have_missed(self.traits, is_deterministic, self.rounding)
             if kept and is_played
             else (),
             findings=list(self.findings.values()),

@@ -6,9 +6,8 @@ import pytest
 
 from bandit_bounds import InputError, simulate
 from bandit_bounds.bandits.environments import WorstCase
-from bandit_bounds.bandits.tsallis.policy import TsallisInf
+from bandit_bounds.bandits.tsallis.policy import TsallisInf, against
 from bandit_bounds.bandits.tsallis.rates import AlphaRate, InverseRootRate
-from bandit_bounds.bandits.tsallis.worst_case import against
 
 
 def most_regret(player, rounds):
