@@ -49,7 +49,7 @@ OPERATORS = re.compile(
 COVERING = {
     "evidence/confidence.py": "evidence/test_confidence.py",
     "evidence/sampling.py": "evidence/test_sampling*.py",
-    "evidence/search.py": "evidence/test_search.py",
+    "evidence/optimising.py": "evidence/test_optimising.py",
     "evidence/sweep.py": "evidence/test_sweep.py",
     "evidence/comparing.py": "evidence/test_sweep.py evidence/test_regret.py",
     "evidence/simulation.py": "evidence/test_sampling*.py evidence/test_regret.py",

@@ -66,7 +66,7 @@ def _least_factor(scan: Scan, share_of: Share) -> tuple[float, Position]:
 def _limit(scan: Scan, position: Position, share_of: Share) -> float | None:
     """Follows the hardest point outwards. What is left falls like 1/log T, so it is extrapolated in 1/power."""
 
-    if not scan.account.in_any_arithmetic or max(position) < 1:
+    if not scan.account.in_any_arithmetic or all(position[name] < span.at(1) for name, span in scan.spans.items()):
         return None
     with working_digits(1500):
         balances = [scan.far_beyond(position, power) for power in (32, 64)]

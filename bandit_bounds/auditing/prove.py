@@ -129,7 +129,7 @@ def _record(claim: Claim, region: Region, decision: "Decision") -> Proof:
 
 
 def _sharpest(claim: Claim, name: str) -> Proof:
-    from bandit_bounds.auditing.sharpest import Search, bracket
+    from bandit_bounds.auditing.sharpest import Constant, bracket
     from bandit_bounds.evidence.prover.decision import Decision
 
     region = claim.region
@@ -138,7 +138,7 @@ def _sharpest(claim: Claim, name: str) -> Proof:
     if region.domains[name].whole or any(name in symbols_in(condition) for condition in region.conditions):
         raise InputError(f"--sharpest {name}: --where may only give {name} a range of real numbers, with rational ends")
     others = region.without(name)
-    found = bracket(Search(claim.statement, others, name, region.domains[name]))
+    found = bracket(Constant(claim.statement, others, name, region.domains[name]))
     record = _record(
         replace(claim, notes=[*claim.notes, *found.notes]),
         others,

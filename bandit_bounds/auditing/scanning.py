@@ -3,7 +3,9 @@
 import itertools
 import math
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from fractions import Fraction
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -12,22 +14,23 @@ from bandit_bounds.claims.family import Family
 from bandit_bounds.claims.ledger import Ledger, LemmaConstant, Step
 from bandit_bounds.claims.trial import Trial
 from bandit_bounds.core.errors import InputError
+from bandit_bounds.evidence.optimising import climb, grid
 from bandit_bounds.formula.arithmetic import widest
 from bandit_bounds.formula.domain import Domain, between
 from bandit_bounds.formula.evaluation import Scope
-from bandit_bounds.formula.expression import Expression, conjuncts, substitute, symbols_in, unwrapped, walk
+from bandit_bounds.formula.expression import Expression, substitute, symbols_in, unwrapped, walk
 from bandit_bounds.formula.instance import variables_in
 from bandit_bounds.formula.quantity import quantity_of
 from bandit_bounds.formula.series import coefficients
 
 ROUNDING = 1e-10
 """Relative. The long sums are integrals, good to about this."""
-FINEST_STEP = 1e-5
-STARTS = 3
+STARTS, LOOKS = 3, 30
+"""The climbs from the worst points of a grid, and the points that one tries for each coordinate."""
 SMALLEST, LARGEST = 1e-6, 1e18
 
-Position = tuple[float, ...]
-"""How far along each of a ledger's spans."""
+Position = Mapping[str, Any]
+"""A value in each of a ledger's spans."""
 
 
 @dataclass(frozen=True)
@@ -50,15 +53,11 @@ class Balance:
     def readable_symbols(self) -> dict[str, Any]:
         """With a long list of gaps written as it would be typed."""
 
-        def compact(value: Any) -> Any:
-            runs = (
-                [(entry, len(list(same))) for entry, same in itertools.groupby(value)]
-                if isinstance(value, tuple)
-                else []
-            )
-            return ",".join(f"{entry:g}" + f"x{count}" * (count > 1) for entry, count in runs) or value
+        def compact(value: tuple[float, ...]) -> str:
+            runs = [(entry, len(list(same))) for entry, same in itertools.groupby(value)]
+            return ",".join(f"{entry:g}" + f"x{count}" * (count > 1) for entry, count in runs)
 
-        return {name: compact(value) for name, value in self.symbols.items()}
+        return {name: compact(x) if isinstance(x, tuple) else x for name, x in self.symbols.items()}
 
     def ratio(self, total: float | None = None) -> float:
         """Above 1 where the proof does not give the bound. Where the bound is trivially true it is at most 1."""
@@ -73,12 +72,9 @@ def _span(name: str, domain: Any) -> Domain:
     """A variable's own domain, cut down to what can be scanned."""
     if not isinstance(domain, Domain) or domain.entries is not None:
         raise InputError(f"the ledger needs over=Family(...), to say which values of {name} to scan")
-    low = (
-        domain.low + (domain.is_low_open and (1 if domain.whole else SMALLEST)) if domain.low > -math.inf else -LARGEST
-    )
-    high = (
-        domain.high - (domain.is_high_open and (1 if domain.whole else SMALLEST)) if domain.high < math.inf else LARGEST
-    )
+    inset = 1 if domain.whole else SMALLEST
+    low = domain.low + inset * domain.is_low_open if domain.low > -math.inf else -LARGEST
+    high = domain.high - inset * domain.is_high_open if domain.high < math.inf else LARGEST
     return between(float(low), float(high), log=low > 0, whole=domain.whole, points=25 if domain.whole else 9)
 
 
@@ -97,8 +93,7 @@ class Account:
         spans = self.over.coordinates
         self.region = ledger.region or " and ".join(f"{name} in {span}" for name, span in spans.items())
         self.example = ledger.example or {name: span.at(0.25) for name, span in spans.items()}
-        conditions = (trial.changed(h.condition) for h in trial.hypotheses if h.condition is not None)
-        self.conditions = [part for condition in conditions for part in conjuncts(condition) if _is_mathematics(part)]
+        self.conditions = list(filter(_is_mathematics, trial.conditions))
 
     @property
     def in_any_arithmetic(self) -> bool:
@@ -147,23 +142,22 @@ class Scan:
         self.spans = self.account.over.coordinates
         self._balances: dict[tuple[float, ...], Balance | None] = {}
         self.undefined: Balance | None = None
-        grid = itertools.product(*(np.linspace(0, 1, span.points).tolist() for span in self.spans.values()))
-        self.grid = [position for position in grid if self.at(position)]
+        axes = {name: list(map(span.at, np.linspace(0, 1, span.points))) for name, span in self.spans.items()}
+        self.grid = list(filter(self.at, grid(axes)))
         example = self.account.at(self.account.example)
         self.example = example if example and example.bound > -math.inf else None
 
     def include(self, coordinates: Mapping[str, float]) -> None:
         """Add a point that was found by other means, if it is in the range."""
         if all(coordinates.get(name, math.nan) in span for name, span in self.spans.items()):
-            position = tuple(span.share_of(coordinates[name]) for name, span in self.spans.items())
-            self.grid += [position] if self.at(position) else []
+            self.grid += filter(self.at, [self.coordinates(coordinates)])
 
     @property
     def points(self) -> int:
         return len(self._balances)
 
     def coordinates(self, position: Position) -> dict[str, float]:
-        return {name: span.at(share) for (name, span), share in zip(self.spans.items(), position, strict=True)}
+        return {name: span.rounded(position[name]) for name, span in self.spans.items()}
 
     def at(self, position: Position) -> Balance | None:
         coordinates = self.coordinates(position)
@@ -182,24 +176,18 @@ class Scan:
         return balance
 
     def _score(self, score: Score, position: Position) -> float:
-        return score(balance) if (balance := self.at(position)) else -math.inf
+        return round(score(balance), 13) if (balance := self.at(position)) else -math.inf
 
-    def _climb(self, score: Score, position: Position, first_free: int = 0) -> Position:
-        """A compass search."""
-        step, best = 0.04, self._score(score, position)
-        while step > FINEST_STEP:
-            moves = itertools.product(range(first_free, len(position)), (-step, step))
-            nearby = [(*position[:i], min(1, max(0, position[i] + move)), *position[i + 1 :]) for i, move in moves]
-            height, moved = max(((self._score(score, other), other) for other in nearby), default=(best, position))
-            if height > best + 1e-13:
-                best, position = height, moved
-            else:
-                step /= 4
-        return position
+    def _climb(self, score: Score, start: Position, held: int = 0, enough: float = math.inf) -> Position:
+        """The first `held` coordinates stay as they are."""
+        free, exact = dict(list(self.spans.items())[held:]), {name: Fraction(x) for name, x in start.items()}
+        return self.coordinates(climb(partial(self._score, score), exact, free, LOOKS * len(free), enough))
 
     def worst(self, score: Score = Balance.ratio) -> Position:
-        starts = sorted(self.grid, key=lambda position: -self._score(score, position))[:STARTS]
-        return max((self._climb(score, start) for start in starts), key=lambda position: self._score(score, position))
+        height = partial(self._score, score)
+        return max(
+            (self._climb(score, start) for start in sorted(self.grid, key=height, reverse=True)[:STARTS]), key=height
+        )
 
     def first_shortfall(self, worst: Position) -> Position:
         """A point where the bound falls short, with its first coordinate as small as was found, then its second."""
@@ -207,16 +195,15 @@ class Scan:
         def is_short(position: Position) -> bool:
             return falls_short(self._score(Balance.ratio, position))
 
-        position = min([worst, *filter(is_short, self.grid)])
-        for axis in range(min(2, len(position))):
-            low, high = 0.0, position[axis]
-            for attempt in range(40):
-                share = (low + high) / 2 if attempt else 0.0
-                moved = self._climb(Balance.ratio, (*position[:axis], share, *position[axis + 1 :]), axis + 1)
-                low, high, position = (low, share, moved) if is_short(moved) else (share, high, position)
-                span = list(self.spans.values())[axis]
-                if span.at(high) - span.at(low) <= 1:
+        position = min([worst, *filter(is_short, self.grid)], key=lambda position: list(position.values()))
+        for held, (name, span) in enumerate(list(self.spans.items())[:2], 1):
+            low = tried = span.at(0)
+            for _ in range(40):
+                moved = self._climb(Balance.ratio, {**position, name: tried}, held, enough=1 + ROUNDING)
+                low, position = (low, moved) if is_short(moved) else (tried, position)
+                if position[name] - low <= 1:
                     break
+                tried = replace(span, low=low, high=position[name]).at(0.5)
         return position
 
     def far_beyond(self, position: Position, power: int) -> Balance | None:

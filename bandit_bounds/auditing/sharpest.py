@@ -2,21 +2,23 @@
 
 import itertools
 import math
-import random
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
+from functools import cached_property, partial
 
 from bandit_bounds.evidence.capped import CapReachedError, Stopped, capped, decide_capped
+from bandit_bounds.evidence.optimising import Point, climb, design, simplest_between
 from bandit_bounds.evidence.prover.decision import Decision
-from bandit_bounds.evidence.prover.points import Point, box_at, corners, is_met, scattered, truth_on
+from bandit_bounds.evidence.prover.points import box_at, truth_on
 from bandit_bounds.evidence.prover.ranges import NoEnclosureError
+from bandit_bounds.evidence.prover.search import Search, excess, shortened
 from bandit_bounds.formula.domain import Domain
-from bandit_bounds.formula.expression import Expression, walk
+from bandit_bounds.formula.expression import Expression
 from bandit_bounds.formula.region import Region
 
-MOVES = 900
-"""The points that one climb tries. A sum makes each dearer, and has a tenth as many."""
+ROUNDS, LOOKS = 4, 100
+"""The climbs toward the best value, and the points that one tries. A sum is dearer, and gets a tenth as many."""
 WIDTHS = tuple(map(Fraction, ("1e-6", "1e-6", "1e-3", "1/20", "1")))
 """For each attempt at a proof, how far beyond the refuted end its value may be, as a share of that end."""
 SMALLEST, LARGEST = Fraction(1, 10**9), 10**12
@@ -40,32 +42,23 @@ class Bracket:
     notes: list[str] = field(default_factory=list)
 
 
-def simplest_between(low: Fraction, high: Fraction) -> Fraction:
-    """The fraction of least denominator in [low, high]."""
-    if low <= 0 <= high:
-        return Fraction(0)
-    if high < 0:
-        return -simplest_between(-high, -low)
-    if (whole := math.ceil(low)) <= high:
-        return Fraction(whole)
-    return whole - 1 + 1 / simplest_between(1 / (high - whole + 1), 1 / (low - whole + 1))
-
-
 def _unit(value: Fraction) -> Fraction:
     """The place of the tenth digit, which keeps the refuted end a short decimal."""
     return Fraction(10) ** (math.floor(math.log10(max(abs(value), SMALLEST))) - 9)
 
 
 @dataclass(frozen=True)
-class Search:
+class Constant:
+    """One name in a statement, and the values that it may take."""
+
     statement: Expression
     region: Region
     name: str
     allowed: Domain
 
-    def admits(self, point: Point) -> bool:
-        is_inside = all(point[name] in domain for name, domain in self.region.domains.items())
-        return is_inside and all(is_met(condition, box_at(point)) for condition in self.region.conditions)
+    @cached_property
+    def search(self) -> Search:
+        return Search(self.statement, self.region)
 
     def fails(self, point: Point, value: Fraction) -> bool:
         """Certified in ball arithmetic."""
@@ -75,15 +68,11 @@ class Search:
         except NoEnclosureError:
             return False
 
-    @property
-    def moves(self) -> int:
-        return MOVES // (10 if any(part.operator == "series" for part in walk(self.statement)) else 1)
-
     def start(self) -> Refuted | str:
         """Two neighbouring values of which only one is refuted give the direction. Or else, why there is none."""
-        drawn = (scattered(self.region.domains, self.moves // 15, reach) for reach in (1, 12))
-        points = list(filter(self.admits, itertools.chain(corners(self.region.domains), *drawn)))
-        ends = [Fraction(end) for end in (self.allowed.low, self.allowed.high) if -LARGEST < end < LARGEST]
+        count = 6 if self.search.has_sum else 60
+        points = list(filter(self.search.admits, design(self.search.domains, count, count)))
+        ends = [end for end in self.allowed.ends if abs(end) < LARGEST]
         near = [end + sign * _unit(end) * 1000 for end in ends for sign in (-1, 0, 1)]
         values = sorted({x for x in (*_POSITIVE, Fraction(0), *(-x for x in _POSITIVE), *near) if x in self.allowed})
         found = {x: next((point for point in points if self.fails(point, x)), None) for x in values}
@@ -97,83 +86,71 @@ class Search:
         return f"No value of {self.name} that was tried is refuted, so no best value was found."
 
     def pushed(self, best: Refuted, point: Point) -> Refuted:
-        """As far as this point refutes, to within a small part of the gain."""
-        value, unit = best.value, best.direction * _unit(best.value)
+        """As far as this point refutes, to ten digits."""
+        value, step = best.value, best.direction * _unit(best.value)
 
         def reaches(other: Fraction) -> bool:
             """It does not leap over 0, beyond which a constant that divides fails again."""
             return self.fails(point, other) and (other * best.value > 0 or self.fails(point, Fraction(0)))
 
-        if not reaches(value + unit):
+        while reaches(value + step):
+            value, step = value + step, 8 * step
+        if value == best.value:
             return best
-        step = unit
-        while reaches(value + 16 * step):
-            step *= 16
-        value, step = value + step, 16 * step
-        for _ in range(9):
-            if abs(step := step / 2) >= abs(unit) and reaches(value + step):
-                value += step
+        while abs(step := step / 2) >= _unit(value) / 2:
+            value += step * reaches(value + step)
         short = best.direction * math.floor(best.direction * value / _unit(value)) * _unit(value)
         is_shorter = (short - best.value) * best.direction > 0 and self.fails(point, short)
         return Refuted(short if is_shorter else value, point, best.direction)
 
-    def moved(self, point: Point, rng: random.Random) -> Point:
-        """A step of any size, or one that scales the distance to an end, to 0 or to another variable."""
-        moved, size = dict(point), 10 ** rng.uniform(-5, 0.5)
-        for name in rng.sample(list(point), rng.randint(1, len(point))):
-            domain, x = self.region.domains[name], point[name]
-            places = (domain.low, domain.high, 0, *(moved[other] for other in point if other != name))
-            anchor, kind = Fraction(rng.choice([place for place in places if abs(place) != math.inf])), rng.random()
-            if kind < 0.05:
-                x = anchor
-            elif kind < 0.35:
-                x = anchor + (x - anchor) * Fraction(f"{10 ** rng.uniform(-2, 2):.2g}")
-            else:
-                x += (abs(x) if x and kind < 0.8 else 1) * Fraction(f"{rng.gauss(0, size):.2g}")
-            moved[name] = Fraction(round(x, None if domain.whole else 24)) if abs(x) < 10**40 else point[name]
-        return moved
+    def gain(self, best: Refuted, point: Point) -> Fraction | float:
+        """How far beyond the refuted end this point refutes, by one step of the secant method."""
+        if not self.search.admits(point):
+            return -math.inf
+        values = best.value, best.value + best.direction * _unit(best.value) * 10**6
+        here, beyond = (excess(self.statement, {**point, self.name: value}) for value in values)
+        return here / (here - beyond) if -math.inf < beyond < here else -math.inf
 
     def climbed(self, best: Refuted, points: Sequence[Point] = ()) -> Refuted:
-        rng = random.Random(0)
         for point in points:
             best = self.pushed(best, point)
-        for _ in range(self.moves if self.region.domains else 0):
-            if self.admits(point := self.moved(best.point, rng)):
+        for _ in range(ROUNDS):
+            looks = LOOKS // 10 if self.search.has_sum else LOOKS
+            top = climb(partial(self.gain, best), best.point, self.search.domains, looks)
+            for point in filter(self.search.admits, shortened(top)):
                 best = self.pushed(best, point)
-        for _ in range(12):
-            best = self.pushed(best, best.point)
         return best
 
 
-def _attempts(search: Search, result: Bracket) -> Iterator[Fraction]:
+def _attempts(constant: Constant, result: Bracket) -> Iterator[Fraction]:
     """The simplest values just beyond the refuted end, which moves as they are refuted."""
     tried = set()
     for width in WIDTHS:
         assert result.refuted
         end, direction = result.refuted.value, result.refuted.direction
         reach = direction * max(abs(end), SMALLEST) * width
-        far = Fraction(min(max(end + reach, search.allowed.low), search.allowed.high))
+        far = Fraction(min(max(end + reach, constant.allowed.low), constant.allowed.high))
         value = simplest_between(*sorted((end + direction * _unit(end) / 2, far)))
-        if value in search.allowed and value not in tried:
+        if value in constant.allowed and value not in tried:
             tried.add(value)
             yield value
 
 
-def bracket(search: Search) -> Bracket:
+def bracket(constant: Constant) -> Bracket:
     result = Bracket()
     try:
-        if isinstance(start := capped(search.start), str):
+        if isinstance(start := capped(constant.start), str):
             return Bracket(notes=[start])
         result.refuted = start
-        for value in _attempts(search, result):
-            statement = search.statement.at(**{search.name: value})
-            result.decision = decide_capped(statement, search.region)
+        for value in _attempts(constant, result):
+            statement = constant.statement.at(**{constant.name: value})
+            result.decision = decide_capped(statement, constant.region)
             if result.decision.is_proved:
                 return replace(result, proved=value)
             if isinstance(result.decision, Stopped):
                 break
             if (point := result.decision.counterexample) is not None:
-                result.refuted = capped(search.climbed, Refuted(value, point, start.direction))
+                result.refuted = capped(constant.climbed, Refuted(value, point, start.direction))
     except CapReachedError as error:
         result.notes.append(str(error))
     return result

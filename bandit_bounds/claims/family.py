@@ -35,7 +35,5 @@ class Family:
     generations: int = 120
     starts: int = 1
     """A population can settle on a lesser peak, so a statement with several needs several starts."""
-    is_batched: bool = True
-    """Whether `point` and the statement's quantities take a whole population at once."""
     floor: float = 0.0
     """Sides smaller than this are mostly rounding in doubles, so such points come last."""

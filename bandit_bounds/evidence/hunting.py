@@ -4,8 +4,8 @@ import math
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
-from operator import itemgetter
-from typing import Any
+from operator import attrgetter
+from typing import Any, cast
 
 import numpy as np
 
@@ -34,6 +34,8 @@ class Candidate:
     settings: Mapping[str, str]
     score: float
     """Measured / bound, less two standard errors, so that luck is not what is chosen."""
+    position: Any = None
+    """How far along each of the family's spans, if the hunt chose it."""
 
 
 def _compare(trial: Trial, family: Family) -> Comparison:
@@ -75,41 +77,41 @@ def screen(trial: Trial, family: Family, coordinates: Mapping[str, float]) -> Ca
     return found if isinstance(found := _screen(trial, family, coordinates), Candidate) else None
 
 
+def _ranked(outcomes: Iterable[object]) -> list[Candidate]:
+    return sorted((found for found in outcomes if isinstance(found, Candidate)), key=attrgetter("score"), reverse=True)
+
+
 def hunt(trial: Trial, families: Sequence[Family] | None = None) -> list[Candidate]:
     """Return the best instance of each family, the hardest first. If every instance is refused, say why."""
     rng, families = trial.instance.generator("hunt"), families_of(trial) if families is None else families
-    outcomes: dict[tuple[int, float], Candidate | InputError | None] = {}
 
-    def look(family: Family, position: Floats) -> tuple[float, Candidate | None, Floats]:
-        shares = zip(family.coordinates.items(), position, strict=True)
-        coordinates = {name: span.at(share) for (name, span), share in shares}
+    def look(family: Family, position: Floats) -> Candidate | InputError | None:
+        coordinates = {name: span.at(x) for (name, span), x in zip(family.coordinates.items(), position, strict=True)}
         if family.largest:
             arms = trial.instance.get("K", coordinates.get("K", 1))
             coordinates["T"] = max(1, min(coordinates["T"], family.largest // arms))
-        outcomes[families.index(family), -position.sum()] = found = _screen(trial, family, coordinates)
-        return (found.score, found, position) if isinstance(found, Candidate) else (-math.inf, None, position)
+        found = _screen(trial, family, coordinates)
+        return replace(found, position=position) if isinstance(found, Candidate) else found
 
-    def best_of(family: Family, positions: Iterable[Floats], *earlier: Any) -> Any:
-        return max([*earlier, *trial.map(partial(look, family), positions)], key=itemgetter(0))
-
-    leaders = []
-    for family in families:
-        # A Latin hypercube, with the smallest instance, where lower-order terms matter most, and the largest.
+    def explored(family: Family) -> list[Candidate | InputError | None]:
+        """The smallest instance, where lower-order terms matter most, the largest, and a Latin hypercube."""
         cube = np.array([(rng.permutation(EXPLORED) + rng.random(EXPLORED)) / EXPLORED for _ in family.coordinates]).T
-        leaders.append(best_of(family, [np.zeros(len(family.coordinates)), np.ones(len(family.coordinates)), *cube]))
-    refusals = [outcome for _, outcome in sorted(outcomes.items()) if isinstance(outcome, InputError)]
-    if refusals and len(refusals) == len(outcomes):
-        raise refusals[0]
-    if not any(leader[1] for leader in leaders):
-        # Before giving up, try few arms, a long horizon and a large gap, where a bound is least often vacuous.
-        leaders = [best_of(f, [np.array([float(name != "K") for name in f.coordinates])]) for f in families]
-    leaders = sorted((leader for leader in leaders if leader[1]), key=itemgetter(0), reverse=True)
-    for rank in range(min(2, len(leaders))):
+        return list(trial.map(partial(look, family), [np.zeros_like(cube[0]), np.ones_like(cube[0]), *cube]))
+
+    def improved(best: Candidate) -> Candidate:
         for step in STEPS:
-            _, candidate, position = leaders[rank]
-            move = step * rng.standard_normal(len(position))
-            leaders[rank] = best_of(candidate.family, np.clip([position + move, position - move], 0, 1), leaders[rank])
-    return [candidate for _, candidate, _ in sorted(leaders, key=itemgetter(0), reverse=True)]
+            move = step * rng.standard_normal(len(best.position))
+            nearby = np.clip([best.position + move, best.position - move], 0, 1)
+            best = _ranked([best, *trial.map(partial(look, best.family), nearby)])[0]
+        return best
+
+    outcomes = list(map(explored, families))
+    if outcomes and all(isinstance(outcome, InputError) for own in outcomes for outcome in own):
+        raise cast(InputError, outcomes[0][1])
+    leaders = _ranked(best for own in outcomes for best in _ranked(own)[:1])
+    # Before giving up, try few arms, a long horizon and a large gap, where a bound is least often vacuous.
+    leaders = leaders or _ranked(look(f, np.array([float(name != "K") for name in f.coordinates])) for f in families)
+    return _ranked([*map(improved, leaders[:2]), *leaders[2:]])
 
 
 def hardest_instance(trial: Trial) -> Comparison:

@@ -2,11 +2,9 @@
 
 from __future__ import annotations
 
-import itertools
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from fractions import Fraction
 from typing import TYPE_CHECKING, Any
 
 from bandit_bounds.claims.claim import Argument
@@ -15,9 +13,10 @@ from bandit_bounds.core.digits import working_bits
 from bandit_bounds.core.errors import InputError
 from bandit_bounds.core.settings import split_settings
 from bandit_bounds.core.verdict import Comparison, Evidence, Relation, Verdict, judge
+from bandit_bounds.evidence.optimising import grid
 from bandit_bounds.evidence.prover.formulas import bare
 from bandit_bounds.evidence.prover.steps import on_region, under
-from bandit_bounds.evidence.sweep import sweep, tightest
+from bandit_bounds.evidence.sweep import as_setting, sweep, tightest
 from bandit_bounds.formula.domain import Domain
 from bandit_bounds.formula.expression import (
     Expression,
@@ -111,9 +110,9 @@ def _obligation_steps(obligation: Expression, hints: Sequence[Any], notes: list[
     sizes = [domain.high - domain.low + 1 if domain.whole else math.inf for domain in domains.values()]
     if math.prod(sizes) > MOST_POINTS:
         return []
-    points = itertools.product(*(range(int(domain.low), int(domain.high) + 1) for domain in domains.values()))
+    points = grid({name: range(int(domain.low), int(domain.high) + 1) for name, domain in domains.items()})
     blank = Instance(variables.values(), {})
-    if not all(_in_balls(obligation, blank.replace(**dict(zip(domains, point, strict=True)))) for point in points):
+    if not all(_in_balls(obligation, blank.replace(**point)) for point in points):
         return []
     return [f"{on_region(obligation, str(Region(domains)))}, in ball arithmetic."]
 
@@ -146,11 +145,6 @@ def _by_hand(trial: Trial, argument: Argument, worst: Comparison) -> tuple[Compa
     return _concluded(worst, relation, notes, proof=tuple(steps), hand_steps=tuple(argument.hand_steps))
 
 
-def _as_setting(value: Fraction) -> str:
-    text = repr(float(value)) if value.denominator > 1 and abs(value) < 1e300 else str(value)
-    return text if Fraction(text) == value else str(value)
-
-
 def _by_machine(
     trial: Trial, worst: Comparison, statement: Expression, region: Region, where: str
 ) -> tuple[Comparison, bool]:
@@ -163,7 +157,7 @@ def _by_machine(
     if point is None:
         left = f"Left to prove: {decision.left_to_prove or to_text(statement)}."
         return _concluded(worst, relation, [left, *_cap_reached(decision)])
-    settings = {name: _as_setting(value) for name, value in point.items()}
+    settings = {name: as_setting(value) for name, value in point.items()}
     try:
         # The point must also meet the hypotheses that the prover was not given, and replay as a check of its own.
         if judge(there := tightest(trial, [settings]), relation) in (Verdict.VIOLATED, Verdict.ERROR):

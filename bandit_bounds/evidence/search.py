@@ -1,6 +1,6 @@
 """Drives a statement toward its worst point in doubles, and confirms what it finds there in high precision."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from fractions import Fraction
 from functools import partial
@@ -14,53 +14,13 @@ from bandit_bounds.core.errors import InputError, NumericalError
 from bandit_bounds.core.sampler import Floats
 from bandit_bounds.core.verdict import ROUNDING, Comparison, Relation
 from bandit_bounds.evidence.comparing import as_sampled, compare_at_point
+from bandit_bounds.evidence.optimising import maximise
 from bandit_bounds.formula.quantity import Computed
 
 CLEAR_EXCESS = 1e-4
 """Below this relative excess, a point that is vacuous or tiny may owe it to rounding."""
 
 Point = Mapping[str, Any]
-
-
-def maximise(score: Callable[..., Floats], family: Family, rng: np.random.Generator) -> dict[str, Floats]:
-    """The coordinates with the largest score that differential evolution finds, as a batch of one.
-
-    `score` takes a whole population by name, and gives −inf to rule a candidate out.
-    """
-    from scipy.optimize import differential_evolution
-
-    ends = np.cumsum([domain.entries or 1 for domain in family.coordinates.values()])
-
-    def coordinates(positions: Floats) -> dict[str, Floats]:
-        parts = zip(family.coordinates.items(), np.split(positions, ends[:-1]), strict=True)
-        return {name: domain.spread(part if domain.entries else part[0]) for (name, domain), part in parts}
-
-    def cost(positions: Floats) -> Floats:
-        scores = np.asarray(score(**coordinates(positions)), dtype=float)
-        if np.isnan(scores).any():
-            place = {name: x.tolist() for name, x in coordinates(positions[:, np.isnan(scores).argmax()]).items()}
-            raise NumericalError(f"the search met a NaN at {place}")
-        return -np.clip(scores, -1e100, 1e100)
-
-    def evolve() -> Any:
-        return differential_evolution(
-            cost,
-            [(0, 1)] * ends[-1],
-            strategy="randtobest1bin",
-            maxiter=family.generations,
-            tol=1e-9,
-            recombination=0.9,
-            rng=rng,
-            polish=False,
-            init=rng.random((family.population, ends[-1])),
-            updating="deferred",
-            vectorized=True,
-        )
-
-    try:
-        return coordinates(min((evolve() for _ in range(family.starts)), key=lambda found: found.fun).x[:, None])
-    except RuntimeError as error:  # SciPy wraps the cost's ValueError, and InputError is one.
-        raise error.__cause__ or error from None
 
 
 def _badness(trial: Trial, point: Point | None, *, way: str, floor: float = 0.0, is_batched: bool = True) -> Floats:
@@ -102,19 +62,9 @@ def _candidate(batch: Point, index: int) -> dict[str, Any]:
 
 
 def _worst_in(trial: Trial, family: Family, rng: np.random.Generator, way: str) -> tuple[float, Point | None]:
-    badness = partial(_badness, trial, way=way, floor=family.floor, is_batched=family.is_batched)
-
-    def one_by_one(**batch: Floats) -> Floats:
-        size = next(iter(batch.values())).shape[-1]
-        points = (family.point(**{name: value[..., i] for name, value in batch.items()}) for i in range(size))
-        return np.concatenate([badness(point) for point in points])
-
-    if family.is_batched:
-        point = family.point(**maximise(lambda **batch: badness(family.point(**batch)), family, rng))
-        return float(badness(point)[0]), point and _candidate(point, 0)
-    point = family.point(**{name: value[..., 0] for name, value in maximise(one_by_one, family, rng).items()})
-    vectors = {name: value[..., None] for name, value in (point or {}).items() if isinstance(value, np.ndarray)}
-    return float(badness(point)[0]), point and _candidate({**point, **vectors}, 0)
+    badness = partial(_badness, trial, way=way, floor=family.floor)
+    point = family.point(**maximise(lambda **batch: badness(family.point(**batch)), family, rng))
+    return float(badness(point)[0]), point and _candidate(point, 0)
 
 
 def _is_numeric(value: Any) -> bool:

@@ -1,82 +1,38 @@
 """Tries a scalar statement at the corners of its region, and at seeded points that crowd its edges."""
 
-import itertools
 import math
 from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
 from dataclasses import replace
-from decimal import Context, Decimal
+from decimal import Context
 from fractions import Fraction
-from functools import cache
 from operator import itemgetter
 from typing import Any
-
-import numpy as np
 
 from bandit_bounds.claims.trial import Trial
 from bandit_bounds.core.errors import InputError, TooLargeError
 from bandit_bounds.core.verdict import Comparison, Relation, Verdict, judge
 from bandit_bounds.evidence.comparing import DIGITS, as_sampled, compare_at_point
-from bandit_bounds.formula.domain import LARGEST_WHOLE, Domain
+from bandit_bounds.evidence.optimising import Domains, Point, design
 
-SWEEP_POINTS = 200
-MOST_CORNERS = 600
-NEAREST = -40
-"""The power of ten by which a corner stays inside an open end."""
+DRAWS, MOST_EXTREMES = 100, 600
 _DECIMALS = Context(prec=100)
 
 
-def _decimal(value: Fraction | float) -> Decimal:
-    value = Fraction(value)
-    return _DECIMALS.divide(value.numerator, value.denominator)
+def as_setting(value: Fraction) -> str:
+    """Exactly, and as a decimal if it is one."""
+    decimal = _DECIMALS.normalize(_DECIMALS.divide(value.numerator, value.denominator))
+    return f"{decimal:{'f' if -7 < decimal.adjusted() < 7 else 'g'}}" if decimal == value else str(value)
 
 
-@cache
-def _anchors(domain: Domain) -> list[Decimal]:
-    """Where inequalities tend to be tight: the ends, 0 and 1."""
-    return [
-        _decimal(x)
-        for x in dict.fromkeys((domain.low, domain.high, 0, 1))
-        if math.isfinite(x) and domain.low <= x <= domain.high
-    ]
-
-
-def _typed(domain: Domain, values: Iterable[Decimal]) -> list[str]:
-    rounded = (value.to_integral_value() if domain.whole else value for value in values)
-    inside = (x for x in rounded if x in domain and (not domain.whole or abs(x) <= LARGEST_WHOLE))
-    return list(dict.fromkeys(f"{_DECIMALS.normalize(x):{'f' if -7 < x.adjusted() < 7 else 'g'}}" for x in inside))
-
-
-def _powers(domain: Domain) -> tuple[int, int]:
-    return (0, 18) if domain.whole else (NEAREST, -NEAREST) if domain.beyond_doubles else (-12, 30)
-
-
-def _edges(domain: Domain) -> list[str]:
-    nearest, farthest = (Decimal(10) ** power for power in _powers(domain))
-    steps = {anchor: (0,) if anchor in domain else (nearest, -nearest) for anchor in _anchors(domain)}
-    beside = (_DECIMALS.add(anchor, step) for anchor in steps for step in steps[anchor])
-    return _typed(domain, [Decimal(2), Decimal("0.5"), *beside, farthest, -farthest])
-
-
-def _draw(domain: Domain, rng: np.random.Generator) -> str:
-    """An anchor ± 10^u with u uniform, so that points are as dense near an edge as far from it."""
-    anchors, (nearest, farthest) = _anchors(domain), _powers(domain)
-    for _ in range(1000):
-        band = [(1.5 * nearest, 0), (-2, 0), (0, 3), (3, farthest)][rng.integers(4)]
-        power, fraction = divmod(rng.uniform(*band), 1)
-        step = Decimal(f"{(-1) ** int(rng.integers(2)) * math.floor(10 ** (fraction + 3))}e{int(power) - 3}")
-        if typed := _typed(domain, [_DECIMALS.add(anchors[rng.integers(len(anchors))], step)]):
-            return typed[0]
-    return _edges(domain)[0]
-
-
-def _points(free: Mapping[str, Domain], rng: np.random.Generator) -> Iterator[dict[str, str]]:
-    edges = [_edges(domain) for domain in free.values()]
-    if math.prod(map(len, edges)) <= MOST_CORNERS:
-        corners: Iterable[Iterable[str]] = itertools.product(*edges)
-    else:
-        corners = ([values[rng.integers(len(values))] for values in edges] for _ in range(MOST_CORNERS))
-    yield from (dict(zip(free, corner, strict=True)) for corner in corners)
-    yield from ({name: _draw(domain, rng) for name, domain in free.items()} for _ in range(SWEEP_POINTS))
+def _as_settings(points: Iterable[Point], domains: Domains) -> Iterator[dict[str, str]]:
+    """So that a witness replays. A point that would be refused as typed is left out."""
+    for point in {tuple(point.values()): point for point in points}.values():
+        settings = {name: as_setting(value) for name, value in point.items()}
+        with suppress(InputError):
+            for name, text in settings.items():
+                domains[name](text)
+            yield settings
 
 
 def _badness(trial: Trial) -> tuple[bool, Any] | None:
@@ -117,4 +73,5 @@ def sweep(trial: Trial) -> Comparison:
     """Sweeps the variables that were not typed."""
     if not (free := trial.region.domains):
         return compare_at_point(trial)
-    return as_sampled(tightest(trial, _points(free, trial.instance.generator("sweep"))), trial.claim.relation)
+    points = design(free, DRAWS, MOST_EXTREMES, int(trial.instance.generator("sweep").integers(2**32)))
+    return as_sampled(tightest(trial, _as_settings(points, free)), trial.claim.relation)

@@ -78,8 +78,17 @@ class Domain:
         return self
 
     @property
+    def ends(self) -> list[Fraction]:
+        """Those that are finite."""
+        return [end for end in (self.low, self.high) if isinstance(end, Fraction)]
+
+    @property
+    def is_bounded(self) -> bool:
+        return len(self.ends) == 2
+
+    @property
     def is_empty(self) -> bool:
-        if math.inf in (-self.low, self.high):
+        if not self.is_bounded:
             return False
         first = math.ceil(self.low)
         return not any(x in self for x in ((first, first + 1) if self.whole else ((self.low + self.high) / 2,)))
@@ -134,16 +143,28 @@ class Domain:
             low * (high / low) ** shares if self.logarithmic else low * (1 - shares) + high * shares, low, high
         )
 
-    def at(self, share: float) -> float:
-        """The value this far along. It keeps few digits, since it ends up in commands that people read."""
-        value = float(f"{self._along(share):.{12 if self.whole else 4}g}")
-        value = min(float(self.high), max(float(self.low), value))
+    def rounded(self, value: Any) -> float:
+        """To few digits, since it ends up in commands that people read."""
+        value = min(float(self.high), max(float(self.low), float(f"{float(value):.{12 if self.whole else 4}g}")))
         return round(value) if self.whole else value
 
-    def share_of(self, value: float) -> float:
-        """The inverse of `at`."""
-        low, x, high = (math.log(x) if self.logarithmic else float(x) for x in (self.low, value, self.high))
-        return (x - low) / (high - low) if low < high else 0.0
+    def at(self, share: float) -> float:
+        """The value this far along."""
+        return self.rounded(self._along(share))
+
+    def moved(self, value: Fraction, move: float) -> Fraction:
+        """A move of 1 is about the distance to the nearest end or 0. Longer ones grow exponentially."""
+        unit = min((abs(value - x) for x in (*self.ends, Fraction(0)) if x != value), default=Fraction(1))
+        growth, end = Fraction(f"{math.expm1(min(abs(move), 200)):.15g}"), self.high if move > 0 else self.low
+        if self.logarithmic:
+            step = value * growth / (1 if move > 0 else 1 + growth)
+        else:
+            step = (max(unit, Fraction(2)) if self.whole else unit) * growth
+        if isinstance(end, Fraction):  # A closed end is reached, and an open one only approached.
+            room = abs(end - value)
+            step = min(step, room) if end in self else step * room / (step + room)
+        moved = value + step if move > 0 else value - step
+        return Fraction(round(moved)) if self.whole else moved
 
     def spread(self, positions: NDArray[np.float64]) -> NDArray[np.float64]:
         """Values for an optimiser. Extremes often lie on an edge, so each edge takes up some of the positions."""

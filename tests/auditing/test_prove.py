@@ -1,5 +1,4 @@
 import functools
-import itertools
 from fractions import Fraction
 
 import mpmath
@@ -145,14 +144,6 @@ def test_a_false_inequality_never_holds(tree, i, j, low, shortfall, searches):
         if proof.verdict == "violated":
             point = {name: mpmath.mpmathify(Fraction(text)) for name, text in proof.exact_witness.items()}
             assert evaluate(tree, point) > mpmath.mpf(bound) - 1e-40
-
-
-@pytest.mark.parametrize(("low", "high"), [(-45, -12), (-29, -23), (-3, 4), (5, 7), (21, 22), (30, 55)])
-def test_a_box_is_cut_inside_itself_at_the_least_denominator(low, high):
-    cut = boxes._simplest_between(fmpq(low, 20), fmpq(high, 20))
-    least = next(q for q in itertools.count(1) if any(low * q <= 20 * p <= high * q for p in range(-99, 99)))
-    assert fmpq(low, 20) <= cut <= fmpq(high, 20)
-    assert cut.q == least
 
 
 def test_the_mean_value_ceiling_is_sharp_and_never_below_the_maximum():

@@ -15,6 +15,7 @@ from bandit_bounds.evidence.prover.decision import Decision
         ("x^2 + y^2 >= c x y", "x, y > 0", 2, "low"),
         ("x (1 - x) <= 1/c", "0 < x < 1", 4, "low"),
         ("log(x) <= c x", "x in [1, 9]", 1 / math.e, "high"),
+        ("x y <= c", "x, y > 0, x + y <= 7", 12.25, "high"),
         ("x^2 - 3x > c", "x real", -2.25, "low"),
     ],
 )

@@ -14,8 +14,9 @@ from typing import Any
 
 from flint import fmpq
 
+from bandit_bounds.evidence.optimising import Point, simplest_between
 from bandit_bounds.evidence.prover.formulas import fraction
-from bandit_bounds.evidence.prover.points import Box, Point, exactly, is_met, is_zero_on
+from bandit_bounds.evidence.prover.points import Box, exactly, is_met, is_zero_on
 from bandit_bounds.evidence.prover.ranges import NoEnclosureError, Range, derivative, enclose, has_kink
 from bandit_bounds.formula.domain import Domain
 from bandit_bounds.formula.expression import Expression
@@ -42,16 +43,6 @@ class Covering:
 
 def _centre(box: Box) -> dict[str, Range]:
     return {name: Range(*[(low + high) / 2] * 2) for name, (low, high) in box.items()}
-
-
-def _simplest_between(low: Any, high: Any) -> Any:
-    """The rational with the least denominator. Two sides tend to touch at such a point, so boxes are cut there."""
-    if low <= 0 <= high:
-        return fmpq(0)
-    if low.ceil() <= high:
-        return fmpq(low.ceil())
-    whole = low.floor()
-    return whole + 1 / _simplest_between(1 / (high - whole), 1 / (low - whole))
 
 
 class Ceilings:
@@ -184,7 +175,8 @@ def cover(
             continue
         name = max(box, key=partial(share, box))
         low, high = box[name]
-        cut = _simplest_between((2 * low + high) / 3, (low + 2 * high) / 3)
+        # Two sides tend to touch at a simple fraction, so boxes are cut there.
+        cut = exactly(simplest_between(fraction((2 * low + high) / 3), fraction((low + 2 * high) / 3)))
         below, above = (fmpq(cut.floor()), fmpq(cut.floor() + 1)) if domains[name].whole else (cut, cut)
         for half in (Range(low, below), Range(above, high)):
             found = examine({**box, name: half}) if found is None else found

@@ -10,6 +10,7 @@ import math
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 
+from bandit_bounds.evidence.optimising import scattered
 from bandit_bounds.evidence.prover.algebra import Algebra
 from bandit_bounds.evidence.prover.conventions import Conventions
 from bandit_bounds.evidence.prover.formulas import (
@@ -24,7 +25,7 @@ from bandit_bounds.evidence.prover.formulas import (
     negation,
     slack,
 )
-from bandit_bounds.evidence.prover.points import Box, box_at, is_met, scattered, signs_on
+from bandit_bounds.evidence.prover.points import Box, box_at, is_met, signs_on
 from bandit_bounds.evidence.prover.ranges import NoEnclosureError, Range
 from bandit_bounds.evidence.prover.solver import Fact, Solver, compared, joined
 from bandit_bounds.evidence.prover.terms import Atoms, Polynomial, Term, linear_in, places_in
@@ -32,7 +33,7 @@ from bandit_bounds.formula.domain import Domain
 from bandit_bounds.formula.expression import Expression, node, symbol, symbols_in
 from bandit_bounds.formula.region import Region
 
-SAMPLES, DRAWS, REACH = 30, 120, 3
+SAMPLES, DRAWS = 30, 120
 COST_OF_SAMPLING = 100
 COST_OF_NODE = 10
 """Of enclosing one operation, in z3's steps."""
@@ -178,7 +179,7 @@ class Context:
             added = self.conditions[len(self._wider.conditions) :]
             if len(kept := self._among(self._wider.samples, added)) >= SAMPLES // 2:
                 return kept
-        return self._among(map(box_at, scattered(self.domains, DRAWS, REACH)), self.conditions)
+        return self._among(map(box_at, scattered(self.domains, DRAWS)), self.conditions)
 
     def _among(self, boxes: Iterable[Box], conditions: Sequence[Expression]) -> list[Box]:
         def is_inside(box: Box) -> bool:

@@ -2,15 +2,15 @@
 
 import contextlib
 import functools
-import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
+from bandit_bounds.evidence.optimising import Point
 from bandit_bounds.evidence.prover.boxes import cover
 from bandit_bounds.evidence.prover.context import OutOfWorkError, Workspace, tidied
 from bandit_bounds.evidence.prover.formulas import bare, is_strict, slack
 from bandit_bounds.evidence.prover.hints import Hint
-from bandit_bounds.evidence.prover.points import Box, Point, is_bounded
+from bandit_bounds.evidence.prover.points import Box
 from bandit_bounds.evidence.prover.ranges import can_enclose
 from bandit_bounds.evidence.prover.search import Search
 from bandit_bounds.evidence.prover.statements import Prover
@@ -49,8 +49,7 @@ class Decision:
 
 
 def _has_long_end(domain: Domain) -> bool:
-    ends = (end for end in (domain.low, domain.high) if abs(end) != math.inf)
-    return any(part.bit_length() > MOST_BITS for end in ends for part in end.as_integer_ratio())
+    return any(part.bit_length() > MOST_BITS for end in domain.ends for part in end.as_integer_ratio())
 
 
 def decide(statement: Expression, region: Region, hints: Sequence[Hint] = (), *, refutes: bool = True) -> Decision:
@@ -60,10 +59,10 @@ def decide(statement: Expression, region: Region, hints: Sequence[Hint] = (), *,
     """
     statement, assumptions = bare(statement), [bare(assumption) for assumption in region.conditions]
     domains = {name: tidied(domain) for name, domain in region.domains.items()}
-    search = Search(statement, domains, assumptions)
+    search = Search(statement, Region(domains, tuple(assumptions)))
     if refutes and (point := search.among_samples()) is not None:
         return Decision(counterexample=point)
-    is_boxed = all(is_bounded(d) and d.low <= d.high for d in domains.values())
+    is_boxed = all(d.is_bounded and not d.is_empty for d in domains.values())
     is_boxed = is_boxed and statement.operator in ("≤", "<", "≥", ">") and can_enclose(slack(statement))
 
     def covered(budget: int) -> Decision:

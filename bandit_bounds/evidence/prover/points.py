@@ -1,25 +1,20 @@
 """Statements at rational points. A point can refute a statement, or spare the prover a false subgoal."""
 
-import itertools
 import math
-import random
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from fractions import Fraction
 
 from flint import fmpq
 
+from bandit_bounds.evidence.optimising import Point
 from bandit_bounds.evidence.prover.algebra import Algebra
 from bandit_bounds.evidence.prover.conventions import INFINITY, Conventions
 from bandit_bounds.evidence.prover.formulas import ALLOWED, NotShownError, Signs, fraction, minus
 from bandit_bounds.evidence.prover.ranges import NoEnclosureError, Range, UndefinedError, enclose
 from bandit_bounds.evidence.prover.terms import Atoms
-from bandit_bounds.formula.domain import Domain
 from bandit_bounds.formula.expression import Expression
 
-Point = Mapping[str, Fraction]
 Box = Mapping[str, Range]
-
-MOST_CORNERS = 32
 
 
 def exactly(value: Fraction | float) -> fmpq:
@@ -80,43 +75,3 @@ def is_met(condition: Expression, box: Box) -> bool | None:
         return truth_on(condition, box)
     except UndefinedError:
         return None
-
-
-def _draw(domain: Domain, rng: random.Random, reach: int) -> Fraction | None:
-    """An end, 0 or 1, where inequalities tend to be tight, or a point up to 10^±reach from one of them."""
-    anchors = [Fraction(x) for x in (domain.low, domain.high, 0, 1) if abs(x) != math.inf]
-    for _ in range(50):
-        value, kind = rng.choice(anchors), rng.random()
-        if kind < 0.3 and is_bounded(domain):
-            value = Fraction(domain.low + (domain.high - domain.low) * Fraction(rng.randrange(1, 100), 100))
-        elif kind < 0.85:
-            power = rng.randint(-reach, reach) if rng.random() < 0.5 else 0
-            value += rng.choice((-1, 1)) * Fraction(rng.randrange(1, 50), 10) * Fraction(10) ** power
-        if (value := Fraction(round(value)) if domain.whole else value) in domain:
-            return value
-    return None
-
-
-def is_bounded(domain: Domain) -> bool:
-    return -math.inf < domain.low and domain.high < math.inf
-
-
-def corners(domains: Mapping[str, Domain]) -> Iterator[Point]:
-    """A variable with no closed end takes some value inside."""
-    rng = random.Random(0)
-
-    def ends(domain: Domain) -> list[Fraction]:
-        closed = [Fraction(x) for x in (domain.low, domain.high) if abs(x) != math.inf and x in domain]
-        return closed or [x for x in [_draw(domain, rng, 0)] if x is not None]
-
-    for values in itertools.islice(itertools.product(*map(ends, domains.values())), MOST_CORNERS):
-        yield dict(zip(domains, values, strict=True))
-
-
-def scattered(domains: Mapping[str, Domain], count: int, reach: int) -> Iterator[Point]:
-    rng, seen = random.Random(0), set()
-    for _ in range(count):
-        point = {name: value for name, domain in domains.items() if (value := _draw(domain, rng, reach)) is not None}
-        if len(point) == len(domains) and (key := tuple(point.values())) not in seen:
-            seen.add(key)
-            yield point

@@ -2,28 +2,28 @@
 
 import itertools
 import math
-import random
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from fractions import Fraction
+from functools import partial
 
+from bandit_bounds.evidence.optimising import Point, climb, corners, design, scattered
 from bandit_bounds.evidence.prover.algebra import Algebra
 from bandit_bounds.evidence.prover.equations import solutions
 from bandit_bounds.evidence.prover.formulas import NotShownError, fraction, minus, slack
-from bandit_bounds.evidence.prover.points import Point, box_at, corners, is_met, scattered, sides_at, truth_on
+from bandit_bounds.evidence.prover.points import box_at, is_met, sides_at, truth_on
 from bandit_bounds.evidence.prover.ranges import NoEnclosureError, UndefinedError, can_enclose, derivative, enclose
 from bandit_bounds.evidence.prover.terms import Atoms
-from bandit_bounds.formula.domain import Domain
 from bandit_bounds.formula.expression import RELATIONS, Expression, conjuncts, symbols_in, walk
+from bandit_bounds.formula.region import Region
 
 POINTS = 200
-REACHES = (3, 40)
 POWERS_OF_TEN = (3, 6, 9, 12, 15, 18, 24, 30, 50, 100, 300)
 BASES = 8
 """How many points have one variable moved to a special value."""
 MOST_SPECIAL_POINTS = 400
-STARTS, MOVES = 4, 50
-"""Of the descents, and for each variable in one."""
-MOST_MOVES = 120
+STARTS, LOOKS, MOST_LOOKS = 4, 50, 120
+"""The climbs for each margin, and the points that one tries: for each variable, and in all."""
 DIGITS = 15
 
 
@@ -33,26 +33,46 @@ def _rounded(value: Fraction, unit: Fraction) -> Fraction:
     return round(value / step) * step
 
 
+def excess(relation: Expression, point: Point, *, is_relative: bool = False) -> Fraction | float:
+    """Positive where the relation fails. It is −inf at a tie, or a climb would end on every true equality."""
+    try:
+        sides = sides_at(relation, point)
+    except (NoEnclosureError, NotShownError):
+        return -math.inf
+    if any(isinstance(side, float) for side in sides):
+        return -math.inf
+    small, large = map(fraction, sides[:: 1 if relation.operator in "≤<" else -1])
+    if abs(large - small) * 10 ** (2 * DIGITS) <= (size := abs(small) + abs(large)):
+        return -math.inf
+    return (small - large) / size if is_relative else small - large
+
+
+def shortened(point: Point) -> Iterator[Point]:
+    """Ever nearer points that are easier to read, and then the point itself."""
+    for largest in (10, 1000, 10**6, 10**12):
+        yield {name: value.limit_denominator(largest) for name, value in point.items()}
+    yield point
+
+
 class Search:
-    def __init__(self, statement: Expression, domains: Mapping[str, Domain], assumptions: Sequence[Expression]) -> None:
-        self.statement, self.domains, self.assumptions = statement, domains, assumptions
+    def __init__(self, statement: Expression, region: Region) -> None:
+        self.statement, self.assumptions = statement, region.conditions
+        self.domains = {name: replace(domain, beyond_doubles=True) for name, domain in region.domains.items()}
         self.undefined_at: Point | None = None
-        self._has_sum = any(part.operator == "series" for part in walk(statement))
+        self.has_sum = any(part.operator == "series" for part in walk(statement))
         self._relations = [part for part in conjuncts(statement) if part.operator in RELATIONS]
         self._met: dict[tuple[Fraction, ...], Point] = {}
         """The points tried that meet the assumptions."""
 
     def among_samples(self) -> Point | None:
-        """Corners, scattered points, and huge values."""
-        count = POINTS // 8 if self._has_sum else POINTS
-        drawn = (scattered(self.domains, count, reach) for reach in REACHES)
-        return self._first(itertools.chain(corners(self.domains), *drawn, self._huge()))
+        count = POINTS // 8 if self.has_sum else POINTS
+        return self._first(itertools.chain(design(self.domains, count, count // 4), self._huge()))
 
     def in_earnest(self) -> Point | None:
-        """Poles, critical points and edges of the side conditions, and then descents from the tightest points."""
-        return self._first(itertools.chain(itertools.islice(self._special(), MOST_SPECIAL_POINTS), self._descents()))
+        """Poles, critical points and edges of the side conditions, and then climbs from the tightest points."""
+        return self._first(itertools.chain(itertools.islice(self._special(), MOST_SPECIAL_POINTS), self._climbs()))
 
-    def _admits(self, point: Point) -> bool:
+    def admits(self, point: Point) -> bool:
         if not all(point[name] in d and not (d.whole and point[name] % 1) for name, d in self.domains.items()):
             return False
         box = box_at(point)
@@ -60,7 +80,7 @@ class Search:
 
     def _first(self, points: Iterable[Point]) -> Point | None:
         for point in points:
-            if (key := tuple(point.values())) not in self._met and self._admits(point):
+            if (key := tuple(point.values())) not in self._met and self.admits(point):
                 self._met[key] = point
                 try:
                     if truth_on(self.statement, box_at(point)) is False:
@@ -108,55 +128,16 @@ class Search:
             unit = Fraction(1) if self.domains[name].whole else (abs(low) or Fraction(1)) / 10**DIGITS
             yield from ({**base, name: _rounded(low + way * unit, unit)} for way in (0, 1, -1))
 
-    def _margin(self, relation: Expression, point: Point, *, is_relative: bool) -> Fraction | float:
-        """Infinite where the sides are equal to many digits, or a descent would end on every true equality."""
-        try:
-            sides = sides_at(relation, point)
-        except (NoEnclosureError, NotShownError):
-            return math.inf
-        if any(isinstance(side, float) for side in sides):
-            return math.inf
-        small, large = map(fraction, sides[:: 1 if relation.operator in "≤<" else -1])
-        if abs(large - small) * 10 ** (2 * DIGITS) <= (size := abs(small) + abs(large)):
-            return math.inf
-        return (large - small) / size if is_relative else large - small
+    def _excess(self, relation: Expression, point: Point, *, is_relative: bool) -> Fraction | float:
+        return excess(relation, point, is_relative=is_relative) if self.admits(point) else -math.inf
 
-    def _descents(self) -> Iterator[Point]:
-        """A relative margin shows a constant that is wrong near an equality, and an absolute one a narrow dip."""
-        if self._has_sum or not self.domains:
-            return
-        rng = random.Random(0)
+    def _climbs(self) -> Iterator[Point]:
+        """A relative excess shows a constant that is wrong near an equality, and an absolute one a narrow dip."""
         points = [p for p in self._met.values() if all(not x or 1e-9 < abs(x) < 1e9 for x in p.values())]
-        points = points or list(self._met.values())
-        for relation, is_relative in itertools.product(self._relations, (True, False)):
-            margins = sorted((self._margin(relation, p, is_relative=is_relative), i) for i, p in enumerate(points))
+        points, looks = points or list(self._met.values()), min(LOOKS * len(self.domains), MOST_LOOKS)
+        for relation, is_relative in itertools.product(() if self.has_sum else self._relations, (True, False)):
+            ranked = sorted(points, key=partial(excess, relation, is_relative=is_relative), reverse=True)
             # The very tightest tend to lie together, so the ranks are spread.
-            for rank in dict.fromkeys(len(margins) * k**2 // (2 * STARTS**2) for k in range(STARTS) if margins):
-                end = self._descend(relation, points[margins[rank][1]], rng, is_relative=is_relative)
-                for largest in (10, 1000, 10**6):
-                    yield {name: value.limit_denominator(largest) for name, value in end.items()}
-                yield end
-
-    def _moved(self, name: str, value: Fraction, step: Fraction) -> Fraction:
-        domain, moved = self.domains[name], _rounded(value + step, abs(step) / 10)
-        if moved not in domain:
-            end = Fraction(domain.high if moved >= domain.high else domain.low)
-            moved = end if end in domain else end + (value - end) / 10
-        return Fraction(round(moved)) if domain.whole else moved
-
-    def _descend(self, relation: Expression, point: Point, rng: random.Random, *, is_relative: bool) -> Point:
-        """Along each variable in turn, with a step that grows on success. A second one may move too, to slide along."""
-        least, names = self._margin(relation, point, is_relative=is_relative), list(self.domains)
-        steps = {name: max(abs(value) / 4, Fraction(1, 10)) for name, value in point.items()}
-        for name in itertools.islice(itertools.cycle(names), min(MOVES * len(names), MOST_MOVES)):
-            if least < 0:
-                break
-            moved = {**point, name: self._moved(name, point[name], steps[name])}
-            if not (is_inside := self._admits(moved)) and (other := rng.choice(names)) != name:
-                moved[other] = self._moved(other, point[other], steps[name] * Fraction(rng.randrange(-39, 40, 2), 20))
-                is_inside = self._admits(moved)
-            if is_inside and (margin := self._margin(relation, moved, is_relative=is_relative)) < least:
-                point, least, steps[name] = moved, margin, 2 * steps[name]
-            else:
-                steps[name] *= Fraction(-3, 5)
-        return point
+            for rank in dict.fromkeys(len(ranked) * k**2 // (2 * STARTS**2) for k in range(STARTS) if ranked):
+                score = partial(self._excess, relation, is_relative=is_relative)
+                yield from shortened(climb(score, ranked[rank], self.domains, looks, enough=0))

@@ -11,7 +11,6 @@ from bandit_bounds.evidence.prover.context import COST_OF_NODE, Context, at_leas
 from bandit_bounds.evidence.prover.equations import solutions
 from bandit_bounds.evidence.prover.formulas import ALLOWED, ONE, ZERO, NotShownError, minus
 from bandit_bounds.evidence.prover.limits import Limit
-from bandit_bounds.evidence.prover.points import is_bounded
 from bandit_bounds.evidence.prover.ranges import KINKS, derivative, has_kink
 from bandit_bounds.evidence.prover.segments import line, swept
 from bandit_bounds.evidence.prover.solver import compared
@@ -124,7 +123,7 @@ class Tactics:
     def _by_boxes(self, goal: Goal) -> Steps | None:
         region, names = goal.region, symbols_in(goal.tree)
         domains = {name: domain for name, domain in region.domains.items() if name in names}
-        if len(domains) > 2 or not all(map(is_bounded, domains.values())):
+        if len(domains) > 2 or not all(domain.is_bounded for domain in domains.values()):
             return None
         conditions = [condition for condition in region.conditions if symbols_in(condition) <= names]
         refutes = region.workspace.samples
@@ -158,7 +157,7 @@ class Tactics:
             return None
         domain = goal.region.domains[name := min(names)]
         way = 1 if domain.high >= -domain.low else -1
-        cuts = CUTS[:1] if is_bounded(domain) else CUTS
+        cuts = CUTS[:1] if domain.is_bounded else CUTS
         cut = next((way * cut for cut in cuts if domain.low < way * cut < domain.high), None)
         if cut is None:
             return None
@@ -250,7 +249,7 @@ class Tactics:
         region = goal.region
         for name in sorted(symbols_in(goal.tree)):
             domain, slope = region.domains[name], derivative(goal.tree, name, {})
-            if not is_bounded(domain) or 1 in region.seen(bend := derivative(slope, name, {})):
+            if not domain.is_bounded or 1 in region.seen(bend := derivative(slope, name, {})):
                 continue
             inside = line(region, name, Domain(domain.low, domain.high, is_low_open=True, is_high_open=True))
             try:
