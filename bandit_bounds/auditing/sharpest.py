@@ -8,7 +8,7 @@ from fractions import Fraction
 from functools import cached_property, partial
 
 from bandit_bounds.evidence.capped import CapReachedError, Stopped, capped, decide_capped
-from bandit_bounds.evidence.optimising import Point, climb, design, simplest_between
+from bandit_bounds.evidence.optimising import Point, climb, design, scattered, simplest_between
 from bandit_bounds.evidence.prover.decision import Decision
 from bandit_bounds.evidence.prover.points import box_at, truth_on
 from bandit_bounds.evidence.prover.ranges import NoEnclosureError
@@ -17,7 +17,7 @@ from bandit_bounds.formula.domain import Domain
 from bandit_bounds.formula.expression import Expression
 from bandit_bounds.formula.region import Region
 
-ROUNDS, LOOKS = 4, 100
+ROUNDS, LOOKS = 3, 100
 """The climbs toward the best value, and the points that one tries. A sum is dearer, and gets a tenth as many."""
 WIDTHS = tuple(map(Fraction, ("1e-6", "1e-6", "1e-3", "1/20", "1")))
 """For each attempt at a proof, how far beyond the refuted end its value may be, as a share of that end."""
@@ -114,9 +114,11 @@ class Constant:
     def climbed(self, best: Refuted, points: Sequence[Point] = ()) -> Refuted:
         for point in points:
             best = self.pushed(best, point)
-        for _ in range(ROUNDS):
-            looks = LOOKS // 10 if self.search.has_sum else LOOKS
-            top = climb(partial(self.gain, best), best.point, self.search.domains, looks)
+        looks = LOOKS // 10 if self.search.has_sum else LOOKS
+        # The best point may be wedged against a condition, so some climbs start from ordinary ones.
+        ordinary = filter(self.search.admits, scattered(self.search.domains, 1000) if self.region.conditions else ())
+        for start in (*itertools.islice(ordinary, 3), *[None] * ROUNDS):
+            top = climb(partial(self.gain, best), start or best.point, self.search.domains, looks)
             for point in filter(self.search.admits, shortened(top)):
                 best = self.pushed(best, point)
         return best
