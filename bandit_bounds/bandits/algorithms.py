@@ -12,6 +12,8 @@ from bandit_bounds.bandits.finite.experiment import ModelPolicy
 from bandit_bounds.bandits.finite.model import FiniteModel
 from bandit_bounds.bandits.finite.settings import MODEL
 from bandit_bounds.bandits.general.formulas import OF_ARM, OF_ROUND
+from bandit_bounds.bandits.general.rules import MEAN, PULLS, ROUND
+from bandit_bounds.bandits.index import Index
 from bandit_bounds.bandits.indices.formulas import HorizonLevel
 from bandit_bounds.bandits.indices.policy import BayesUcb, KlUcb
 from bandit_bounds.bandits.linear.reference import Pege
@@ -24,6 +26,7 @@ from bandit_bounds.bandits.tsallis import rates
 from bandit_bounds.bandits.tsallis.policy import TsallisInf
 from bandit_bounds.bandits.tunings import Typed
 from bandit_bounds.core.errors import InputError, unknown
+from bandit_bounds.formula.arithmetic import log, sqrt
 from bandit_bounds.formula.domain import real
 from bandit_bounds.formula.expression import GIVEN, Constant, Expression, Var, symbol, walk
 from bandit_bounds.formula.instance import Instance, variables_in
@@ -139,6 +142,10 @@ ALGORITHMS = {
         ANY_LINEAR_BANDIT,
     ),
     "ucb1": Algorithm("the largest mean + √(2 ln t / N)", Constant(tunings.ucb1())),
+    "ucb-v": Algorithm(
+        "the largest mean + √(2 var ln t / N) + 3 ln t / N, of Audibert, Munos and Szepesvári",
+        Constant(Index(MEAN + sqrt(2 * symbol("var") * log(ROUND) / PULLS) + 3 * log(ROUND) / PULLS)),
+    ),
     "exp3": Algorithm(
         "exponential weights with uniform exploration",
         Constant(apply(tunings.exp3_at, GAMMA, apply(getattr, _ENVIRONMENT, "n_arms"))),

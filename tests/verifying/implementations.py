@@ -178,6 +178,23 @@ class Moss(Ucb1):
         return mean + math.sqrt(max(0, math.log(self.T / (len(self.pulls) * pulls))) / pulls)
 
 
+class UcbV:
+    def __init__(self, n_arms, rng):
+        self.rewards = [[] for _ in range(n_arms)]
+
+    def select(self):
+        log_t = math.log(1 + sum(map(len, self.rewards)))
+        indices = [self.bound(own, log_t) if own else math.inf for own in self.rewards]
+        return indices.index(max(indices))
+
+    def bound(self, rewards, log_t):
+        n, mean = len(rewards), sum(rewards) / len(rewards)
+        return mean + math.sqrt(2 * sum((x - mean) ** 2 for x in rewards) / n * log_t / n) + 3 * log_t / n
+
+    def update(self, arm, reward):
+        self.rewards[arm].append(reward)
+
+
 class UcbWithConstant(Ucb1):
     def __init__(self, n_arms, rng, c=1.5):
         super().__init__(n_arms, rng)

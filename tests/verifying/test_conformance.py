@@ -80,6 +80,15 @@ def test_a_solvers_error_raises_no_alarm_in_long_runs_either():
     assert conformance_of(PLANTED["actions_only"](PLANTED["RoughSolver"]), "tsallis-rv", 30_000).status == "conforms"
 
 
+def test_ucb_v_is_told_from_the_index_without_its_variance():
+    class WorstVariance(PLANTED["UcbV"]):
+        def bound(self, rewards, log_t):
+            return np.mean(rewards) + np.sqrt(log_t / 2 / len(rewards)) + 3 * log_t / len(rewards)
+
+    assert conformance_of(PLANTED["UcbV"], "ucb-v", 4000).status == "conforms"
+    assert [finding.kind for finding in conformance_of(WorstVariance, "ucb-v", 4000).findings] == ["choice"]
+
+
 def test_a_factor_off_the_grid_is_fitted():
     [finding] = conformance_of(PLANTED["rate_times"](3.3), "tsallis-rv").findings
     assert finding.fitted == "this is Tsallis-INF with η_t = 13.2/√t"
