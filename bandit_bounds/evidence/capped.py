@@ -4,6 +4,7 @@ The prover counts its own work, but z3 can overrun the count. The cap is on proc
 not use up.
 """
 
+import atexit
 import os
 import signal
 import sys
@@ -41,7 +42,9 @@ class Stopped(Decision):
 @cache
 def _workers(process_id: int) -> Workers:
     """They serve a process until it exits. A fork of it must not share them."""
-    return Workers(is_quiet=True)
+    workers = Workers(is_quiet=True)
+    atexit.register(workers.close)
+    return workers
 
 
 def _under_caps(work: Callable[[], T], seconds: int, size: int) -> T:

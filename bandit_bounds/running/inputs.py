@@ -32,7 +32,7 @@ def digest_of(path: str) -> str | None:
 def watch_inputs() -> Mapping[str, str | None]:
     """From now on, this holds a digest of each file as it was when first read, or None if it was missing."""
     libraries = map(sysconfig.get_path, ("stdlib", "purelib", "platlib"))
-    ours = tuple(os.path.join(folder, "") for folder in (*libraries, PACKAGE, tables_folder().parent, "/proc", "/sys"))
+    ignored = tuple(f"{folder}{os.sep}" for folder in (*libraries, PACKAGE, tables_folder().parent, "/proc", "/sys"))
 
     def note(event: str, arguments: tuple[Any, ...]) -> None:
         if event != "open" or isinstance(arguments[0], int) or arguments[2] & (os.O_WRONLY | os.O_RDWR):
@@ -41,7 +41,7 @@ def watch_inputs() -> Mapping[str, str | None]:
         if Path(path).parent.name == "__pycache__":
             with suppress(ValueError):
                 path = importlib.util.source_from_cache(path)
-        if path not in _DIGESTS and not path.startswith(ours):
+        if path not in _DIGESTS and not path.startswith(ignored):
             _DIGESTS[path] = None  # The digest opens the file too.
             _DIGESTS[path] = digest_of(path)
 

@@ -1,4 +1,4 @@
-"""The first question: does it keep the theorem's bound? Runs go where they are most likely to show that it does not.
+"""Does the target keep the theorem's bound? Runs go where they are most likely to show that it does not.
 
 The runs so far decide which come next, as a confidence sequence allows. The clock decides nothing.
 """
@@ -18,7 +18,7 @@ from bandit_bounds.claims.result import Result
 from bandit_bounds.claims.trial import Trial, prepare
 from bandit_bounds.core.sampler import Floats, Sampler, checkpoints_to
 from bandit_bounds.core.settings import split_settings
-from bandit_bounds.core.verdict import ERROR_PROBABILITY, Comparison, CurvePoint, Evidence, Verdict
+from bandit_bounds.core.verdict import ERROR_PROBABILITY, Comparison, Evidence, Verdict
 from bandit_bounds.evidence.comparing import with_bounds
 from bandit_bounds.evidence.sampling import Sample
 from bandit_bounds.formula.instance import stream_key
@@ -54,7 +54,7 @@ def play_run(
 
 
 @dataclass
-class Arena:
+class BoundCheck:
     """One instance at one horizon, and the runs made there."""
 
     assignment: Assignment
@@ -63,8 +63,9 @@ class Arena:
     regrets: list[Floats] = field(default_factory=list)
     failure: Finding | None = None
     result: Result | None = None
-    has_sequel: bool = False
-    is_a_sequel: bool = False
+    has_fixed_horizon: bool = False
+    is_lengthened: bool = False
+    """Whether it repeats a suspicious check at a longer horizon. Only one is ever lengthened."""
 
     @cached_property
     def trial(self) -> Trial | None:
@@ -106,6 +107,13 @@ class Arena:
     def is_open(self) -> bool:
         return not self.failure and not (self.result and self.result.verdict is not Verdict.INCONCLUSIVE)
 
+    @property
+    def is_violated(self) -> bool:
+        return self.result is not None and self.result.verdict is Verdict.VIOLATED
+
+    def _placed(self, finding: Finding) -> Finding:
+        return replace(finding, instance=f"{self.name} T={self.horizon}", replay=self.replay)
+
     def rounds_to_decide(self) -> float:
         """A guess, from the growth rate of the best bet on the runs so far."""
         low, high = self.environment.regret_range(self.horizon)
@@ -118,9 +126,7 @@ class Arena:
 
     def add(self, outcome: Floats | Finding) -> None:
         if isinstance(outcome, Finding):
-            self.failure = self.failure or replace(
-                outcome, instance=f"{self.name} T={self.horizon}", replay=self.replay
-            )
+            self.failure = self.failure or self._placed(outcome)
         elif self.is_open and self.trial:
             self.regrets.append(outcome)
             self.result = self._judge(self.trial)
@@ -138,6 +144,7 @@ class Arena:
         )
         sample = Sample(sampler, trial.seed)
         sample.extend_to(len(stored))
+        *earlier, last = sample.curve()
         comparison = Comparison(
             sample.estimate(Evidence.FINITE_SAMPLE),
             self.bound,
@@ -145,85 +152,75 @@ class Arena:
             trivial_bound=self.environment.worst_regret(self.horizon),
             runs=sample.runs,
             error_probability=ERROR_PROBABILITY,
-            curve=self._with_bounds(trial, sample.curve()),
+            # The target may be tuned to the horizon, and then no earlier bound speaks of it.
+            curve=(*earlier, *with_bounds(trial, (last,), {}, "simulation")),
         )
         # A witness would replay our own policy, not the target.
         return replace(compared_result(trial, comparison), replay=self.replay, witness=None)
 
-    def _with_bounds(self, trial: Trial, curve: tuple[CurvePoint, ...]) -> tuple[CurvePoint, ...]:
-        """The target may be tuned to the horizon, and then no earlier bound speaks of it."""
-        return (*curve[:-1], *with_bounds(trial, curve[-1:], {}, "simulation"))
-
     def conclusion(self) -> Result:
         assert self.trial
-        if self.failure and not (self.result and self.result.verdict is Verdict.VIOLATED):
-            verdict, note = (
-                Verdict.ERROR,
-                f"With seed {self.trial.seed}, in round {self.failure.round}: {self.failure.summary}.",
-            )
-        elif not self.result:
+        result, failure = self.result, self.failure
+        if failure and not self.is_violated:
+            verdict, note = Verdict.ERROR, f"With seed {self.trial.seed}, in round {failure.round}: {failure.summary}."
+        elif not result:
             verdict, note = Verdict.INCONCLUSIVE, "It was not reached."
-        elif self.result.verdict is Verdict.INCONCLUSIVE:
-            rounds = float(f"{self.rounds_to_decide():.2g}")
-            note = (
-                f"About {rounds:,.0f} more rounds would decide it." if rounds < 1e10 else "It is too close to decide."
-            )
-            return replace(self.result, notes=(*self.result.notes, note))
+        elif result.verdict is Verdict.INCONCLUSIVE:
+            more = float(f"{self.rounds_to_decide():.2g}")
+            note = f"About {more:,.0f} more rounds would decide it." if more < 1e10 else "It is too close to decide."
+            return replace(result, notes=(*result.notes, note))
         else:
-            return self.result
-        return replace(
-            blank_result(self.trial.claim, self.trial.case, self.trial.seed, verdict, note), replay=self.replay
-        )
+            return result
+        blank = blank_result(self.trial.claim, self.trial.case, self.trial.seed, verdict, note)
+        return replace(blank, replay=self.replay)
 
     def findings(self) -> Iterator[Finding]:
         if self.failure:
             yield self.failure
-        if (result := self.result) and result.measured and result.verdict is Verdict.VIOLATED:
+        if (result := self.result) and result.measured and self.is_violated:
             summary = (
                 f"it breaks {result.claim}: its regret is {result.measured.value:.4g}, and at least "
                 f"{result.measured.low:.4g} on {result.evidence} evidence, against a bound of {self.bound:.4g}"
             )
-            yield Finding(
-                kind=Kind.BOUND, summary=summary, instance=f"{self.name} T={self.horizon}", replay=self.replay
-            )
+            yield self._placed(Finding(kind=Kind.BOUND, summary=summary))
 
 
-def _first_arena(assignment: Assignment, name: str, takes_horizon: bool) -> Arena:
+def _first_check(assignment: Assignment, name: str, takes_horizon: bool) -> BoundCheck:
     """A target or a policy that is tuned to the horizon is played to that horizon alone."""
     if assignment.given_horizon or takes_horizon or assignment.policy == "moss":
-        return Arena(assignment, name, assignment.horizon, has_sequel=True)
-    arenas = [Arena(assignment, name, horizon) for horizon in HORIZONS]
-    telling = (a for a in arenas if a.trial and a.bound <= SHARE_OF_WORST * a.environment.worst_regret(a.horizon))
-    return next(telling, Arena(assignment, name, 5000))
+        return BoundCheck(assignment, name, assignment.horizon, has_fixed_horizon=True)
+    checks = [BoundCheck(assignment, name, horizon) for horizon in HORIZONS]
+    telling = (a for a in checks if a.trial and a.bound <= SHARE_OF_WORST * a.environment.worst_regret(a.horizon))
+    return next(telling, BoundCheck(assignment, name, 5000))
 
 
-def first_arenas(assignment: Assignment, traits: Traits) -> list[Arena]:
+def first_checks(assignment: Assignment, traits: Traits) -> list[BoundCheck]:
     groups = assignment.sweep(traits.gives_probabilities, assignment.general_standard.is_adversarial)[: len(SWEEP)]
     names = [name for group in groups for name in group]
     if assignment.policy == "thompson" and not assignment.own_instance:  # Its only finite bound here is Bayesian.
         names = [f"prior=uniform K={assignment.arms(group[0], 1).n_arms}" for group in groups]
-    arenas = (_first_arena(assignment, name, traits.takes_horizon) for name in names)
-    return [arena for arena in arenas if arena.trial]
+    checks = (_first_check(assignment, name, traits.takes_horizon) for name in names)
+    return [check for check in checks if check.trial]
 
 
-def next_runs(arenas: list[Arena], allowance: float) -> list[Arena]:
+def next_runs(checks: list[BoundCheck], allowance: float) -> list[BoundCheck]:
     """An entry for each run. Look everywhere once; then chase a likely violation; then settle the cheapest."""
-    if any(arena.result and arena.result.verdict is Verdict.VIOLATED for arena in arenas):
+    if any(check.is_violated for check in checks):
         return []
-    waiting = [arena for arena in arenas if arena.is_open]
-    if unseen := [arena for arena in waiting if not arena.regrets]:
+    waiting = [check for check in checks if check.is_open]
+    if unseen := [check for check in waiting if not check.regrets]:
         return unseen
-    if lucky := [arena for arena in waiting if arena.ratio > SUSPICIOUS and len(arena.regrets) < 2]:
+    if lucky := [check for check in waiting if check.ratio > SUSPICIOUS and len(check.regrets) < 2]:
         return lucky
     suspicious = [
-        arena for arena in arenas if arena.ratio > SUSPICIOUS and not arena.has_sequel and len(arena.regrets) > 1
+        check for check in checks if check.ratio > SUSPICIOUS and not check.has_fixed_horizon and len(check.regrets) > 1
     ]
-    is_busy = any(arena.ratio > CLEARLY_OVER for arena in waiting) or any(arena.is_a_sequel for arena in arenas)
+    is_busy = any(check.ratio > CLEARLY_OVER for check in waiting) or any(check.is_lengthened for check in checks)
     if suspicious and not is_busy:
-        first = max(suspicious, key=lambda arena: arena.ratio)
-        arenas.append(Arena(first.assignment, first.name, LONGER * first.horizon, has_sequel=True, is_a_sequel=True))
-        return arenas[-1:]
-    left = allowance - sum(len(arena.regrets) * arena.horizon for arena in arenas)
-    worth = [arena for arena in waiting if arena.ratio > 1] or [a for a in waiting if a.rounds_to_decide() <= left]
-    cheapest = min(worth, key=Arena.rounds_to_decide, default=None)
+        first = max(suspicious, key=lambda check: check.ratio)
+        checks.append(BoundCheck(first.assignment, first.name, LONGER * first.horizon, is_lengthened=True))
+        return checks[-1:]
+    left = allowance - sum(len(check.regrets) * check.horizon for check in checks)
+    worth = [check for check in waiting if check.ratio > 1] or [a for a in waiting if a.rounds_to_decide() <= left]
+    cheapest = min(worth, key=BoundCheck.rounds_to_decide, default=None)
     return [cheapest] * int(np.clip(20_000 // cheapest.horizon, 2, 8)) if cheapest else []

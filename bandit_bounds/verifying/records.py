@@ -1,7 +1,7 @@
 """What `verify` returns. docs/formats.md lists the fields."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from enum import StrEnum
 
 from bandit_bounds.claims.result import Result
@@ -70,4 +70,4 @@ class Verification(Shown):
     could_have_missed: Sequence[str] = ()
     findings: Sequence[Finding] = ()
     results: Sequence[Result] = ()
-    notes: Sequence[str] = field(default_factory=tuple)
+    notes: Sequence[str] = ()

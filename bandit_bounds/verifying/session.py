@@ -1,4 +1,4 @@
-"""Carries out a fixed plan for the two questions, on all cores."""
+"""Carries out a fixed plan, on all cores: is the target the paper's algorithm, and does it keep the bound?"""
 
 import math
 import time
@@ -36,7 +36,7 @@ class Session:
         self.findings: dict[Any, Finding] = {}
         self.probes: list[Probe] = []
         self.tallies: list[conformance.Tally] = []
-        self.arenas: list[bounds.Arena] = []
+        self.bound_checks: list[bounds.BoundCheck] = []
         self.notes: list[str] = []
         self.played = self.hangs = 0
         self.is_cut_short = False
@@ -163,19 +163,19 @@ class Session:
         return replace(finding, likely_cause=found.cause, fitted=found.fitted, declare=declare)
 
     def check_bounds(self) -> None:
-        self.arenas = bounds.first_arenas(self.assignment, self.traits)
-        if not self.arenas:
+        self.bound_checks = bounds.first_checks(self.assignment, self.traits)
+        if not self.bound_checks:
             self.notes.append("No finite bound applies to this policy here, so only its conformance was judged.")
         allowance = max(bounds.LEAST_ALLOWANCE, bounds.ALLOWANCE * self.rounds)
-        while runs := bounds.next_runs(self.arenas, allowance):
+        while runs := bounds.next_runs(self.bound_checks, allowance):
             futures = []
-            for place, arena in enumerate(runs):
-                run = len(arena.regrets) + sum(other is arena for other in runs[:place])
-                job = partial(bounds.play_run, self.assignment, arena.name, arena.environment, arena.horizon, run)
+            for place, check in enumerate(runs):
+                run = len(check.regrets) + sum(other is check for other in runs[:place])
+                job = partial(bounds.play_run, self.assignment, check.name, check.environment, check.horizon, run)
                 futures.append(self.sandbox.submit(job))
-            for arena, future in zip(runs, futures, strict=True):
-                arena.add(self._await(future))
-                if sum(bool(a.failure and a.failure.kind is Kind.HANG) for a in self.arenas) >= MOST_HANGS:
+            for check, future in zip(runs, futures, strict=True):
+                check.add(self._await(future))
+                if sum(bool(a.failure and a.failure.kind is Kind.HANG) for a in self.bound_checks) >= MOST_HANGS:
                     return
 
     def _untested(self, kept: conformance.Tally) -> list[str]:
@@ -192,9 +192,9 @@ class Session:
         return reasons
 
     def conclusion(self) -> Verification:
-        for finding in (finding for arena in self.arenas for finding in arena.findings()):
+        for finding in (finding for check in self.bound_checks for finding in check.findings()):
             self.report(finding)
-        results = [arena.conclusion() for arena in self.arenas]
+        results = [check.conclusion() for check in self.bound_checks]
         verdicts = {result.verdict for result in results}
         planned, kept = sum(probe.rounds for probe in self.probes) or self.rounds, next(iter(self.standing), None)
         is_played = self.played == planned

@@ -35,7 +35,7 @@ OF_VECTORS = [
     *("stored({v}, self.n, {x})", "added({v}, {v})", "masked({v}, {x})", "{v}[self.n : self.m].sum()"),
 ]
 VECTOR = [
-    *(f"{{v}} {sign} {other}" for sign in ("+", "-", "*", "/", "<", "==", "&") for other in ("{v}", "{x}")),
+    *(f"{{v}} {sign} {other}" for sign in ("+", "-", "*", "/", "<", "==", "&", "|", "^") for other in ("{v}", "{x}")),
     *(f"np.{name}({{v}})" for name in ("exp", "log", "sqrt", "abs", "cumsum", "floor", "isnan", "square", "tanh")),
     *("-{v}", "~{v}", "{x} - {v}", "{v} ** {x}", "{v} ** self.n", "self.n ** {v}", "{v} // {x}", "{v} % {x}"),
     *("np.where({v}, {x}, {v})", "np.minimum({v}, {x})", "np.clip({v}, {x}, {x})", "{v}.astype(int)"),

@@ -13,7 +13,7 @@ from bandit_bounds import InputError
 from bandit_bounds.bandits.algorithms import ALGORITHMS
 from bandit_bounds.core.sampler import checkpoints_to
 from bandit_bounds.verifying.assignment import Assignment
-from bandit_bounds.verifying.bounds import Arena
+from bandit_bounds.verifying.bounds import BoundCheck
 from bandit_bounds.verifying.sandbox import Sandbox
 from bandit_bounds.verifying.session import Session
 
@@ -274,9 +274,9 @@ def test_no_horizon_is_asked_for_where_the_target_needs_none_or_is_passed_its_ra
 
 def test_the_bound_is_never_decided_by_a_normal_interval():
     """Two hundred runs of regret near 12 cannot exclude one run in a thousand that loses 800,000."""
-    arena = Arena(Assignment("", First, "ucb1", {}, 1), "rewards=0.3,0.7", 2_000_000)
-    checkpoints = len(checkpoints_to(arena.horizon))
+    check = BoundCheck(Assignment("", First, "ucb1", {}, 1), "rewards=0.3,0.7", 2_000_000)
+    checkpoints = len(checkpoints_to(check.horizon))
     for run in range(200):
-        arena.add(np.full((checkpoints, 1), 12 + run % 2 * 0.4))
-    result = arena.conclusion()
+        check.add(np.full((checkpoints, 1), 12 + run % 2 * 0.4))
+    result = check.conclusion()
     assert (result.verdict, result.evidence, result.runs) == ("inconclusive", "finite-sample", 200)

@@ -36,7 +36,7 @@ def of_c(name: str, arity: int = 1) -> Any:
 
 def of_generator(name: str, result: Any, *arguments: Any) -> Any:
     """A function of NumPy's "C API for random", found as its CFFI example finds it."""
-    function = getattr(ctypes.CDLL(np.random._generator.__file__), name, None)
+    function = getattr(ctypes.CDLL(np.random._generator.__file__), name, 0)
     return _external(name, ctypes.cast(function, ctypes.c_void_p).value, result(types.intp, *arguments))
 
 

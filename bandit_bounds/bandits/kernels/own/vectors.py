@@ -210,8 +210,9 @@ _entrywise("sub", operator.sub, _NUMERIC)
 _entrywise("truediv", operator.truediv, _ALL, FLOAT)
 for _function in COMPARISONS:
     _entrywise(_function.__name__, _function, _ALL, BOOL)
-for _name, _function in {"and_": operator.mul, "or_": max, "xor": operator.ne}.items():  # On the floats 0 and 1.
-    _entrywise(_name, _function, (BOOL,), BOOL)
+_entrywise("and_", operator.mul, (BOOL,), BOOL)  # A bool is held as the float 0 or 1.
+_entrywise("or_", max, (BOOL,), BOOL)
+_entrywise("xor", operator.ne, (BOOL,), BOOL)
 _binary("np_maximum", np.maximum, BOOL)
 _binary("np_minimum", np.minimum, BOOL)
 _binary("np_power", np.power, FLOAT)
