@@ -4,6 +4,7 @@ The weights and the estimates are those of Zimmert and Seldin (JMLR 22(28), 2021
 axis, so one call may serve many runs.
 """
 
+import copy
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple
@@ -159,6 +160,12 @@ class WeightsPlayer(CountsRounds):
         super().__init__()
         self.policy, self.rng, self.estimates = policy, rng, 0 * policy.xi_for(n_arms)
         self._solved: tuple[int, Tuning, Floats] | None = None
+
+    def __deepcopy__(self, memo: object) -> "WeightsPlayer":
+        """No array is changed in place, so copies may share them."""
+        twin = copy.copy(self)
+        twin._awaiting = self._awaiting.copy()
+        return twin
 
     def at_play(self) -> tuple[int, Tuning, Floats]:
         if self._solved is None or self._solved[0] != self.t:

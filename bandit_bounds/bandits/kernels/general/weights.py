@@ -98,14 +98,14 @@ def play_rounds(
         estimates, probabilities = rows[block(codes.ESTIMATES, n_arms) :], rows[block(codes.PROBABILITIES, n_arms) :]
         means, decays = rows[block(codes.MEANS, n_arms) :], rows[block(codes.SCRATCH, n_arms) :]
         checkpoint = world.next_checkpoint(checkpoints, first_round)
-        normaliser, lowest = load(rows, codes.NORMALISER), load(rows, codes.LOWEST)
+        guess, lowest = load(rows, codes.GUESS), load(rows, codes.LOWEST)
         multiplier = delta = per_slope = spread(0)
         for step in range(len(schedule)):
             if is_raised(stop):
                 return 0
-            t, eta, gamma, threshold = first_round + step, schedule[step, 0], schedule[step, 1], schedule[step, 3]
+            t, eta, gamma = first_round + step, schedule[step, 0], schedule[step, 1]
+            ix, threshold, shift = schedule[step, 2], schedule[step, 3], schedule[step, 4]
             if len(xi):
-                guess = eta * (normaliser + lowest)
                 multiplier, delta, per_slope, passes = solve(
                     estimates, lowest, eta, alpha, xi, guess, probabilities, decays
                 )
@@ -143,7 +143,8 @@ def play_rounds(
                 loss = world.drawn_loss(rows, starts, options, numbers[codes.SIGMA], t, drawn, drawn_mean)
             world.charge(rows, options, drawn, mean_gap if may_average else drawn_mean - best, loss)
 
-            jump = (loss - schedule[step, 4] - where(drawn_p >= threshold, 0.5, 0.0)) / (drawn_p + schedule[step, 2])
+            surprise = loss - where(drawn_p >= threshold, shift + 0.5, shift)
+            jump = surprise / (drawn_p + ix)
             if beta > 0 and not is_full:
                 store(rows, codes.RANDOM, jump)
                 if not _bias(rows, codes.RANDOM, beta):
@@ -163,17 +164,18 @@ def play_rounds(
             if is_late:
                 lowest = _deliver(rows, options, queue, t)
 
-            # The next λ is guessed as η (normaliser + min L̂). The baselines act on it to first order, and the drawn
-            # arm's weight by a Padé form in its jump.
-            if len(xi) and eta > 0:
-                normaliser = (multiplier + delta) * (1 / eta) - (lowest if is_late or is_full else last_lowest)
-                if not (is_late or is_full):
-                    x = drawn_decay * jump
-                    lost = drawn_p * x / (1 + coefficients[0] * larger(spread(-0.5), eta * x))
-                    normaliser = normaliser - (lost + pull) * per_slope
+            # Guess the next λ, which scales with η. After one loss, the baselines act on it to first order, and the
+            # drawn arm's weight by a Padé form in its jump.
+            if len(xi):
+                growth = schedule[min(step + 1, len(schedule) - 1), 0] / eta if eta > 0 else 1.0
+                guess = growth * (multiplier + delta)
+                if not (is_late or is_full or shift):
+                    x, scale = eta * drawn_decay * surprise, growth * per_slope
+                    lost = scale * drawn_p * x / (drawn_p + coefficients[0] * larger(-0.5 * drawn_p, x))
+                    guess = guess - eta * scale * pull + growth * eta * (lowest - last_lowest) - lost
             if t == checkpoints[checkpoint]:
                 world.record(rows, n_arms, records[group, checkpoint])
                 checkpoint += 1
-        store(rows, codes.NORMALISER, normaliser)
+        store(rows, codes.GUESS, guess)
         store(rows, codes.LOWEST, lowest)
     return 0
