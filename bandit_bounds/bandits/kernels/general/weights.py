@@ -60,38 +60,23 @@ def _deliver(rows: Rows, options: Vector, queue: int, t: int) -> Lanes:
     return lowest
 
 
-@stoppable
-@kernel(
-    f"int64({world.COMMON}, float64, float64[::1], float64, uint8[:, ::1], float64[:, :, ::1], u1[::1])",
-    allocates=False,
-)
-def play_rounds(
-    groups: Vector,
-    all_starts: Vector,
-    options: Vector,
-    numbers: Vector,
-    phase_means: Vector,
-    phases: Vector,
-    first_round: int,
-    schedule: Vector,
-    queue: int,
-    checkpoints: Vector,
-    records: Vector,
-    alpha: float,
-    xi: Vector,
-    beta: float,
-    plan: Vector,
-    trace: Vector,
-    stop: Vector,
-) -> int:
-    """Return 0, or the round in which the probabilities failed, or minus that in which the biased estimate did.
+@inline
+def _has_share(schedule: Vector) -> bool:
+    most = 0.0
+    for step in range(len(schedule)):
+        most = max(most, schedule[step, 1])
+    return most > 0
 
-    A row of `schedule` is a `Tuning`. An empty `xi` stands for plain exponential weights. A `trace` that is not empty
-    gets the probabilities, as [group, round and arm, lane].
-    """
+
+@inline
+def _play(is_usual: bool, given: Vector, more: Vector) -> int:
+    """`is_usual` is a constant of each call, so the compiler drops what Tsallis-INF's mean regret does not need."""
+    groups, all_starts, options, numbers, phase_means, phases, first_round, schedule, queue = given
+    checkpoints, records, alpha, xi, beta, plan, trace, stop = more
     n_arms, source, depth = options[codes.N_ARMS], options[codes.SOURCE], options[codes.DEPTH]
-    is_full, may_average, coefficients = options[codes.IS_FULL], options[codes.MAY_AVERAGE], series_coefficients(alpha)
-    is_late = options[codes.BATCH] > 1 or options[codes.DELAY] > 0
+    may_average, coefficients = is_usual or options[codes.MAY_AVERAGE] != 0, series_coefficients(alpha)
+    is_full, beta = not is_usual and options[codes.IS_FULL] != 0, 0.0 if is_usual else beta
+    is_late = not is_usual and (options[codes.BATCH] > 1 or options[codes.DELAY] > 0)
     flips_one_coin = options[codes.NOISE] == codes.BERNOULLI and not world.draws_every_loss(options)
     for group in range(len(groups)):
         rows, starts, phase = groups[group], all_starts[group], -1
@@ -103,7 +88,7 @@ def play_rounds(
         for step in range(len(schedule)):
             if is_raised(stop):
                 return 0
-            t, eta, gamma = first_round + step, schedule[step, 0], schedule[step, 1]
+            t, eta, gamma = first_round + step, schedule[step, 0], 0.0 if is_usual else schedule[step, 1]
             ix, threshold, shift = schedule[step, 2], schedule[step, 3], schedule[step, 4]
             if len(xi):
                 multiplier, delta, per_slope, passes = solve(
@@ -115,7 +100,7 @@ def play_rounds(
                     store(probabilities, arm, (1 - gamma) * w + gamma / n_arms if gamma else w)
             else:
                 _exponential(estimates, n_arms, lowest, eta, gamma, probabilities)
-            for arm in range(n_arms if len(trace) else 0):
+            for arm in range(n_arms if not is_usual and len(trace) else 0):
                 store(trace[group], step * n_arms + arm, load(probabilities, arm))
             if source == codes.BY_PLAN:
                 world.follow_plan(rows, plan, numbers, t)
@@ -179,3 +164,40 @@ def play_rounds(
         store(rows, codes.GUESS, guess)
         store(rows, codes.LOWEST, lowest)
     return 0
+
+
+@stoppable
+@kernel(
+    f"int64({world.COMMON}, float64, float64[::1], float64, uint8[:, ::1], float64[:, :, ::1], u1[::1])",
+    allocates=False,
+)
+def play_rounds(
+    groups: Vector,
+    all_starts: Vector,
+    options: Vector,
+    numbers: Vector,
+    phase_means: Vector,
+    phases: Vector,
+    first_round: int,
+    schedule: Vector,
+    queue: int,
+    checkpoints: Vector,
+    records: Vector,
+    alpha: float,
+    xi: Vector,
+    beta: float,
+    plan: Vector,
+    trace: Vector,
+    stop: Vector,
+) -> int:
+    """Return 0, or the round in which the probabilities failed, or minus that in which the biased estimate did.
+
+    A row of `schedule` is a `Tuning`. An empty `xi` stands for plain exponential weights. A `trace` that is not empty
+    gets the probabilities, as [group, round and arm, lane].
+    """
+    given = groups, all_starts, options, numbers, phase_means, phases, first_round, schedule, queue
+    more = checkpoints, records, alpha, xi, beta, plan, trace, stop
+    is_at_once = options[codes.BATCH] == 1 and not (options[codes.DELAY] or options[codes.IS_FULL])
+    if is_at_once and options[codes.MAY_AVERAGE] and not (beta or len(trace) or _has_share(schedule)):
+        return _play(True, given, more)
+    return _play(False, given, more)
