@@ -68,15 +68,15 @@ def _is_positive(tree: Expression, domains: Mapping[str, Domain]) -> bool:
     if tree.operator in ("*", "/"):
         return all(_is_positive(part, domains) for part in tree.operands)
     if tree.operator == "symbol":
-        return domains[tree.operands[0]].low > 0
-    return tree.operator == "number" and tree.operands[0] > 0
+        return domains[tree.name].low > 0
+    return tree.operator == "number" and tree.number > 0
 
 
 def _roots_apart(tree: Expression, domains: Mapping[str, Domain]) -> Expression:
     """√(K T) as √K √T. Each distinct root is one more unknown to the prover."""
 
     def replacement(part: Expression) -> Expression | None:
-        inner = part.operands[0] if part.operator == "sqrt" else part
+        inner = part.argument if part.operator == "sqrt" else part
         if inner is part or inner.operator not in ("*", "/") or not _is_positive(inner, domains):
             return None
         return node(inner.operator, *(rewrite(node("sqrt", side), replacement) for side in inner.operands))
@@ -134,7 +134,7 @@ def _is_to_blame(statement: Expression, name: str, value: object) -> bool:
     """Whether that value alone leaves a part of the bound undefined."""
     from bandit_bounds.evidence.prover.ranges import NoEnclosureError, UndefinedError, enclose
 
-    for part in walk(statement.operands[1].at(**{name: value})):
+    for part in walk(statement.right.at(**{name: value})):
         try:
             if not symbols_in(part):
                 enclose(part, {}, {})

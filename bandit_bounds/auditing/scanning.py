@@ -99,7 +99,7 @@ class Account:
     def in_any_arithmetic(self) -> bool:
         """Whether it is in closed form, and so takes mpmath's numbers far beyond its region."""
         parts = [part for value in self.values for part in walk(value)]
-        has_long_sum = any(part.operator == "series" and not coefficients(*part.operands[:2]) for part in parts)
+        has_long_sum = any(part.operator == "series" and not coefficients(part.term, part.index) for part in parts)
         return not has_long_sum and not any(part.operator in ("call", "sum") and _is_opaque(part) for part in parts)
 
     def at(self, coordinates: Mapping[str, Any]) -> Balance | None:

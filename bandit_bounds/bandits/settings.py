@@ -24,7 +24,7 @@ from bandit_bounds.bandits.feedback import IMMEDIATE, Feedback
 from bandit_bounds.bandits.loss_table import read_loss_table
 from bandit_bounds.core.errors import InputError, MissingParameterError
 from bandit_bounds.formula.domain import choice, integer, real, reals
-from bandit_bounds.formula.expression import Var
+from bandit_bounds.formula.expression import Setting, Var
 from bandit_bounds.formula.instance import Instance
 
 MAX_SIMULATED_ARMS = 100_000
@@ -168,7 +168,7 @@ def _default_switch(instance: Instance) -> int | None:
 K = Var("K", integer(1), "the number of arms", _from_environment("n_arms"))
 T = Var("T", integer(1), "the horizon", lambda given: given["table"].n_rounds if "table" in given else None)
 GAPS = Var("gaps", _read_gaps, "each arm's gap, the best arm's 0 included", _from_environment("gaps"))
-VALUES = Var("values", choice("losses", "rewards"), "losses or rewards: what the table holds", "losses")
+VALUES = Setting("values", choice("losses", "rewards"), "losses or rewards: what the table holds", "losses")
 
 ARMS = (
     K,
@@ -188,8 +188,8 @@ ADVERSARIES = (
     Var("T1", integer(0), "the round at which the adversary switches", _default_switch),
     Var("levels", reals(0), "the threshold adversary's K p for the first arm and for the others", (1.0, 0.25)),
 )
-NOISE = Var("noise", choice("bernoulli", "gaussian"), "bernoulli or gaussian rewards", "bernoulli")
-SIGMA = Var("sigma", real(1e-9, 1e9), "the standard deviation of Gaussian rewards; 1 by default", 1.0)
+NOISE = Setting("noise", choice("bernoulli", "gaussian"), "bernoulli or gaussian rewards", "bernoulli")
+SIGMA = Setting("sigma", real(1e-9, 1e9), "the standard deviation of Gaussian rewards; 1 by default", 1.0)
 NOISY_ARMS = (
     K,
     T,
@@ -199,9 +199,9 @@ NOISY_ARMS = (
     SIGMA,
 )
 FEEDBACK = (
-    Var("feedback", choice("bandit", "full"), "bandit, or full: every arm's reward is seen", "bandit"),
-    Var("batch", integer(1), "rewards arrive together after every so many rounds", 1),
-    Var("delay", integer(0), "each reward arrives so many rounds late", 0),
+    Setting("feedback", choice("bandit", "full"), "bandit, or full: every arm's reward is seen", "bandit"),
+    Setting("batch", integer(1), "rewards arrive together after every so many rounds", 1),
+    Setting("delay", integer(0), "each reward arrives so many rounds late", 0),
 )
 PRIORS = (
     Var("prior", choice("uniform", "gaussian"), "uniform or gaussian: the law of each run's means"),
@@ -221,4 +221,4 @@ FULL_INFORMATION = environments(
     *ARMS, *ADVERSARIES, default=lambda given: WithFeedback(environment_of(given), Feedback(is_full=True))
 )
 ANY_ENVIRONMENT = environments(*NOISY_ARMS, *ADVERSARIES, *PRIORS, *FEEDBACK)
-AGAINST = Var("against", choice("bernoulli", "gaussian", "adversary"), "what an audit may search")
+AGAINST = Setting("against", choice("bernoulli", "gaussian", "adversary"), "what an audit may search")

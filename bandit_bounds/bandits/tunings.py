@@ -16,7 +16,7 @@ from bandit_bounds.bandits.weights import Weights
 from bandit_bounds.core.errors import InputError, MissingParameterError
 from bandit_bounds.formula.arithmetic import log, maximum, sqrt
 from bandit_bounds.formula.domain import choice, real, reals
-from bandit_bounds.formula.expression import Expression, Var, as_expression
+from bandit_bounds.formula.expression import Expression, Setting, Var, as_expression
 from bandit_bounds.formula.instance import Instance
 
 
@@ -31,17 +31,17 @@ def _read_prior(text: str) -> tuple[float, ...]:
     return prior
 
 
-INDEX = Var("index", formula, "a formula in mean, var, pulls, t, T and K")
-ETA = Var("eta", formula, "the learning rate, a formula in t, T and K")
-GAMMA = Var("gamma", formula, "the share of uniform exploration, a formula in t, T and K")
-IX = Var("ix", formula, "what is added to p in the estimate, a formula in t, T and K")
-EPSILON = Var("epsilon", formula, "the probability of exploring, a formula in t, T and K")
-LEVEL = Var("level", formula, "the exploration level, a formula in t, T and K")
-BIAS = Var("bias", formula, "β of the estimate −log(1 − β g/p)/β, a formula in T and K")
-ESTIMATE = Var("estimate", choice("losses", "gains"), "losses or gains: what is divided by p", "losses")
-Q = Var("q", real(1.01, 100), "the exponent of Poly INF; 2 by default", 2.0)
-BETA = Var("beta", _read_prior, "a,b of the Beta prior")
-POSTERIOR = Var("posterior", choice("beta", "gaussian"), "beta, or gaussian from N(0, 1) priors")
+INDEX = Setting("index", formula, "a formula in mean, var, pulls, t, T and K")
+ETA = Setting("eta", formula, "the learning rate, a formula in t, T and K")
+GAMMA = Setting("gamma", formula, "the share of uniform exploration, a formula in t, T and K")
+IX = Setting("ix", formula, "what is added to p in the estimate, a formula in t, T and K")
+EPSILON = Setting("epsilon", formula, "the probability of exploring, a formula in t, T and K")
+LEVEL = Setting("level", formula, "the exploration level, a formula in t, T and K")
+BIAS = Setting("bias", formula, "β of the estimate −log(1 − β g/p)/β, a formula in T and K")
+ESTIMATE = Setting("estimate", choice("losses", "gains"), "losses or gains: what is divided by p", "losses")
+Q = Setting("q", real(1.01, 100), "the exponent of Poly INF; 2 by default", 2.0)
+BETA = Setting("beta", _read_prior, "a,b of the Beta prior")
+POSTERIOR = Setting("posterior", choice("beta", "gaussian"), "beta, or gaussian from N(0, 1) priors")
 OF_WEIGHTS = ETA, GAMMA, IX, ESTIMATE, BIAS
 
 

@@ -204,7 +204,7 @@ class Claim:
     @cached_property
     def parts(self) -> list[Expression]:
         """Every formula that a check may evaluate."""
-        tested = [self.tested_as(self.statement.operands[1])] if self.tested_as else []
+        tested = [self.tested_as(self.statement.right)] if self.tested_as else []
         conditions = [hypothesis.condition for hypothesis in self.all_hypotheses]
         changed = [new for _, form in self._forms for new in form.changes.values()]
         parts = self.statement, *tested, *conditions, self.trivial, self.margin, self.search, self.every, *changed
@@ -249,14 +249,14 @@ class Claim:
 
     def at(self, variant: str | None = None, /, **values: Any) -> Expression:
         """The right side with formulas in place of its variables, as a step of another claim's proof."""
-        right = self.stated(variant).operands[1]
+        right = self.stated(variant).right
         if stray := values.keys() - self.variables.keys():
             raise unknown(f"variable of {self.id}", min(stray), self.variables)
         return Expression("cited", (right.at(**values), self))
 
     def bound_function(self, *names: str, variant: str | None = None) -> Callable[..., Any]:
         """The right side as a function of the named variables, which follows its arguments' type."""
-        return as_function(self.stated(variant).operands[1], *names)
+        return as_function(self.stated(variant).right, *names)
 
 
 def _as_formula(region: Any) -> Expression | None:

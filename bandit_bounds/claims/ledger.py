@@ -44,7 +44,7 @@ def summand(quoted: Expression) -> Expression:
     def opened(part: Expression) -> Expression | None:
         if part.operator != "sum":
             return None
-        return substitute(part.operands[0], {entry(name): symbol(name) for name in part.operands[2]})
+        return substitute(part.term, {entry(name): symbol(name) for name in part.operands[2]})
 
     return rewrite(quoted, opened)
 

@@ -23,7 +23,7 @@ def _scalars(tree: Expression) -> dict[str, Expression]:
     if quantity and (shown := [p for n, p in enumerate(tree.operands) if f"#{n}" in (quantity.text or "")]):
         return {name: meaning for part in shown for name, meaning in _scalars(part).items()}
     if quantity or tree.operator == "sum":
-        inside = _scalars(tree.operands[0]) if tree.operator == "sum" else {}
+        inside = _scalars(tree.term) if tree.operator == "sum" else {}
         return inside | {part.name: part for part in walk(tree) if isinstance(part, Var) and part.name == "gaps"}
     parts = (part for part in tree.operands if isinstance(part, Expression))
     return {name: meaning for part in parts for name, meaning in _scalars(part).items()}
@@ -39,9 +39,9 @@ def typed_bound(claim: Claim, formula: str) -> Expression:
     """It may use what the claim's own bounds do, and K and T wherever the claim has them."""
     names: dict[str, Expression] = {name: claim.variables[name] for name in ("K", "T") if name in claim.variables}
     for variant in claim.variants:
-        names |= _scalars(claim.stated(variant).operands[1])
+        names |= _scalars(claim.stated(variant).right)
     short = {
-        alias: names[meant.operands[0]]
+        alias: names[meant.name]
         for alias, meant in aliases({*names, *claim.variables} - ({"K", "T"} - names.keys())).items()
     }
     return parse(_without_left_side(claim, formula), dict(sorted(names.items())) | short)

@@ -48,7 +48,7 @@ def measure(scope: Scope, tree: Expression) -> Side:
     if not any(isinstance(result, Remarks) for result in scope.results.values()):
         return Side(value, value, value, [])
     variables = scope.values.variables
-    behind = (variables.get(part.operands[0], part) for part in walk(tree) if part.operator == "symbol")
+    behind = (variables.get(part.name, part) for part in walk(tree) if part.operator == "symbol")
     own = {part for root in (tree, *behind) for part in walk(root, defaults=True)}
     found = {part: result for part, result in scope.results.items() if part in own and isinstance(result, Remarks)}
     wide = {
@@ -141,7 +141,9 @@ def with_bounds(
 ) -> tuple[CurvePoint, ...]:
     """Add the bound to each point of a curve, at the horizons where the claim speaks of the policy that played."""
     left, right = trial.statement.operands
-    policy = next((part.operands[1] for part in walk(left) if (quantity := quantity_of(part)) and quantity.tuned), None)
+    policy = next(
+        (part.arguments[0] for part in walk(left) if (quantity := quantity_of(part)) and quantity.tuned), None
+    )
 
     def bound_at(horizon: int) -> float | None:
         earlier = trial.at(T=horizon, **fixed)

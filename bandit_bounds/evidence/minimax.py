@@ -51,7 +51,7 @@ HORIZON = T.but(domain=_any_horizon)
 
 
 def applies_to(claim: Claim) -> bool:
-    is_regret = quantity_of(unwrapped(claim.statement.operands[0])) is REGRET
+    is_regret = quantity_of(unwrapped(claim.statement.left)) is REGRET
     is_regret = is_regret and not any(map(is_mean, walk(claim.statement.right)))
     return is_regret and claim.relation is Relation.AT_MOST and not claim.proxy and "rewards" in claim.variables
 
@@ -67,7 +67,7 @@ def _noise(instance: Instance) -> dict[str, str]:
 
 def _played(trial: Trial, part: int) -> Any:
     """The policy is part 1 of the regret, and the environment part 2."""
-    return trial.value(unwrapped(trial.statement.operands[0]).operands[part])
+    return trial.value(unwrapped(trial.statement.left).operands[part])
 
 
 @dataclass(frozen=True)
@@ -150,7 +150,7 @@ class _InBalls(_Instances):
     def bound(self, place: int) -> Any:
         from flint import arb
 
-        right, gap = self.trial.statement.operands[1], self.gap
+        right, gap = self.trial.statement.right, self.gap
         if not all(quantity.precise for quantity in map(quantity_of, walk(right)) if quantity):
             raise InputError("without rewards=, the minimax bound needs a right side in closed form")
         gaps = tuple(arb(0) if arm == place else gap for arm in range(self.arms.n_arms))

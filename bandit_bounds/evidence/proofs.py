@@ -63,7 +63,7 @@ def _closed(
     defaults: dict[str, Expression] = {}
 
     def filled(part: Expression) -> Expression | None:
-        variable = variables.get(part.operands[0]) if part.operator == "symbol" else None
+        variable = variables.get(part.name) if part.operator == "symbol" else None
         if variable is None or variable.default is None or callable(variable.default):
             return None
         defaults[variable.name] = rewrite(bare(as_expression(variable.default)), filled)
@@ -127,7 +127,7 @@ def _concluded(worst: Comparison, relation: Relation, notes: Sequence[str], **pr
 
 
 def _by_hand(trial: Trial, argument: Argument, worst: Comparison) -> tuple[Comparison, bool]:
-    relation, stated = trial.claim.relation, node(trial.statement.operator, trial.statement.operands[0], trial.right)
+    relation, stated = trial.claim.relation, node(trial.statement.operator, trial.statement.left, trial.right)
     is_same = argument.made_for is not None and plain(stated) == plain(argument.made_for)
     if not is_same or any(hypothesis not in trial.hypotheses for hypothesis in trial.claim.hypotheses):
         return _concluded(worst, relation, ["The steps by hand were worked out for another statement or hypotheses."])

@@ -144,9 +144,8 @@ def binom(n: Any, k: Any) -> Any:
             return node("binom", n, k)
         case "flint":
             n, k = map(type(widest(n, k)), (n, k))
-            whole = n.unique_fmpz() if n.is_exact() else None, k.unique_fmpz() if k.is_exact() else None
-            if None not in whole and 0 <= n < 10**5 and k >= 0:  # Exact, so that an equality can be seen.
-                return _like(n, math.comb(*map(int, whole)))
+            if n.is_integer() and k.is_integer() and 0 <= n < 10**5 and k >= 0:  # Exact, so that an equality shows.
+                return _like(n, math.comb(int(n.unique_fmpz()), int(k.unique_fmpz())))
             return (n + 1).gamma() * (k + 1).rgamma() * (n - k + 1).rgamma() if n > -1 else n * math.nan
         case "mpmath":
             return importlib.import_module("mpmath").binomial(n, k) if n > -1 else n * math.nan
@@ -264,7 +263,7 @@ def repeated(value: Real, count: Real) -> Expression:
 
 def Sum(term: Real, index: Expression, first: Real, last: Real, *, by: Expression | None = None) -> Expression:
     """The sum of `term` over the whole numbers from `first` to `last`. `by` is a quantity that gives a long one."""
-    bound = entry(index.operands[0])
+    bound = entry(index.name)
     operands = substitute(as_expression(term), {index: bound}), bound, first, last
     return node("series", *operands, *([] if by is None else [by]))
 

@@ -136,7 +136,7 @@ def E(body: Any) -> Expression:
         if not random_parts(part):
             return part
         own = getattr(quantity_of(part), "mean", None)
-        return own(*part.operands[1:]) if own else MEAN(_bound(part))
+        return own(*part.arguments) if own else MEAN(_bound(part))
 
     return linear(as_expression(body), is_random, mean)
 

@@ -90,7 +90,7 @@ class Scope:
         return tree
 
     def lookup(self, tree: Expression) -> Any:
-        name = tree.operands[0]
+        name = tree.name
         if name in self.values:
             return self.values[name]
         if isinstance(tree, Var) and tree.default is not None and not callable(tree.default):
@@ -119,11 +119,11 @@ class Scope:
             return self.number(OPERATORS[name].compute(*map(self.number, values)))
         match name:
             case "number":
-                return operands[0].numerator if operands[0].denominator == 1 else self.number(operands[0])
+                return tree.number.numerator if tree.number.denominator == 1 else self.number(tree.number)
             case "symbol":
                 return self.lookup(tree)
             case "entry":
-                return entries[operands[0]]
+                return entries[tree.name]
             case "integrand":
                 scope = type(self)(self.values, 0.0, self.way)
                 scope.tie = TIE_IN_A_RUN
@@ -187,8 +187,8 @@ class Scope:
     def _without_cancellation(self, tree: Expression, entries: Entries) -> Any:
         """1 − a^b, exp(u) − 1 and log(1 + u), each by the function that keeps its digits."""
         operands = tree.operands
-        if tree.operator == "log" and operands[0].operator == "+" and operands[0].operands[0] == _ONE:
-            return self.number(arithmetic.log1p(self.number(self.value(operands[0].operands[1], entries))))
+        if tree.operator == "log" and tree.argument.operator == "+" and tree.argument.left == _ONE:
+            return self.number(arithmetic.log1p(self.number(self.value(tree.argument.right, entries))))
         if tree.operator != "-" or _ONE not in operands:
             return None
         sign, raised = (-1, tree.right) if tree.left == _ONE else (1, tree.left)
@@ -263,7 +263,7 @@ class Scope:
 
     def _series(self, entries: Entries, term: Expression, index: Expression, *ends: Expression) -> Any:
         def at(t: Any) -> Any:
-            return self.number(self.value(term, {**entries, index.operands[0]: t}))
+            return self.number(self.value(term, {**entries, index.name: t}))
 
         first, last = self._step("ceil", ends[0], entries), self._step("floor", ends[1], entries)
         is_short = last - first < TERM_BY_TERM

@@ -110,6 +110,24 @@ class Expression:
     def right(self) -> Expression:
         return self.operands[1]
 
+    argument = term = left
+    """Of a function, and of a sum."""
+    index = right
+
+    @property
+    def ends(self) -> tuple[Expression, Expression]:
+        """The first and the last index of a series."""
+        return self.operands[2], self.operands[3]
+
+    @property
+    def arguments(self) -> tuple[Expression, ...]:
+        """Of a call of a quantity."""
+        return self.operands[1:]
+
+    @property
+    def number(self) -> Fraction:
+        return self.operands[0]
+
     @cached_property
     def name(self) -> str:
         """Of a symbol or an entry."""
@@ -164,6 +182,10 @@ class Var(Expression):
         """A copy with another domain, meaning or default."""
         fields = {name: value for name, value in vars(self).items() if name not in _DERIVED}
         return type(self)(**fields | changes)
+
+
+class Setting(Var):
+    """One of the package's own, such as `noise` or `eta`. A claim may have a variable of its own by the same name."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -235,7 +257,7 @@ def conjuncts(condition: Expression) -> list[Expression]:
 
 
 def symbols_in(tree: Expression) -> set[str]:
-    return {part.operands[0] for part in walk(tree) if part.operator == "symbol"}
+    return {part.name for part in walk(tree) if part.operator == "symbol"}
 
 
 def rewrite(tree: Expression, replacement: Callable[[Expression], Expression | None]) -> Expression:

@@ -82,8 +82,7 @@ class Instance:
 
     def gives(self, variable: Var) -> bool:
         """Whether this very setting was typed, and not one of a user's claim that has the same name."""
-        own = self.variables.get(variable.name)
-        return variable.name in self.settings and own is not None and own.meaning == variable.meaning
+        return variable.name in self.settings and isinstance(self.variables[variable.name], type(variable))
 
     def is_file(self, name: str) -> bool:
         return self.variables[name].is_file
@@ -118,7 +117,7 @@ class _InstanceScope(Scope):
         return super().definition(self.values.variables.get(tree.name, tree) if isinstance(tree, Var) else tree)
 
     def lookup(self, tree: Expression) -> Any:
-        instance, name = self.values, tree.operands[0]
+        instance, name = self.values, tree.name
         if name not in instance.variables:
             return super().lookup(tree)
         variable = instance.variables[name]

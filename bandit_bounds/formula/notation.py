@@ -69,12 +69,12 @@ def _shown(part: Expression) -> Expression | None:
     if isinstance(part, Var):
         return _written(part.shown, None) if part.shown else part
     if quantity := quantity_of(part):
-        arguments = part.operands[1:]
+        arguments = part.arguments
         name = getattr(quantity.way("exact"), "__name__", "f").strip("_<>").replace("_", " ")
         return _written(quantity.text or name, quantity.latex, arguments)
     match part.operator:
         case "constant" | "cited" | "limit":
-            return rewrite(part.operands[0], _shown)
+            return rewrite(part.argument, _shown)
         case "quotient":
             return rewrite(Expression("/", part.operands), _shown)
         case "integrand":
@@ -126,7 +126,7 @@ def _decimal(value: Fraction) -> str | None:
 
 def _binding(tree: Expression) -> int:
     if tree.operator == "number":
-        value = tree.operands[0]
+        value = tree.number
         return _SUM if value < 0 else _ATOM if _decimal(value) else _PRODUCT
     bindings = {"+": _SUM, "-": _SUM, "neg": _SUM, "*": _PRODUCT, "/": _PRODUCT, "^": _POWER}
     bindings |= dict.fromkeys(("sum", "series"), _PRODUCT)
@@ -139,8 +139,8 @@ def _is_fraction(tree: Expression) -> bool:
 
 def _ends_in_bare_exponent(tree: Expression) -> bool:
     if tree.operator == "*":
-        return _ends_in_bare_exponent(tree.operands[1])
-    return tree.operator == "^" and _binding(tree.operands[1]) == _ATOM
+        return _ends_in_bare_exponent(tree.right)
+    return tree.operator == "^" and _binding(tree.right) == _ATOM
 
 
 def _split_name(name: str) -> tuple[str, str]:
@@ -209,8 +209,8 @@ def _latex(tree: Expression) -> str:
 
     def is_open_on_the_right(child: Expression) -> bool:
         if child.operator == "*":
-            return is_open_on_the_right(child.operands[1])
-        is_power_of_log = child.operator == "^" and child.operands[0].operator == "log"
+            return is_open_on_the_right(child.right)
+        is_power_of_log = child.operator == "^" and child.left.operator == "log"
         return is_power_of_log or child.operator in ("log", "sum", "series")
 
     match tree.operator, tree.operands:

@@ -139,7 +139,7 @@ class _Parser:
         if below.kind != "number" or not (last.text + below.text).isascii() or len(last.text + below.text) > 6:
             return
         is_negative = exponent.operator == "neg"
-        is_number = (exponent.operands[0] if is_negative else exponent).operator == "number"
+        is_number = (exponent.argument if is_negative else exponent).operator == "number"
         is_whole = (last.text + below.text).isdigit()
         is_a_fraction = is_whole and math.gcd(int(last.text), int(below.text)) == 1
         if (is_a_fraction and symbols_in(base) & _WITH_RATES) if is_number else is_negative:

@@ -50,7 +50,7 @@ def _ends(condition: Expression) -> Iterator[_End]:
             is_number = not any(part.operator in ("symbol", "entry", "call", "value") for part in walk(other))
             if x.operator == "symbol" and is_number:
                 for is_low in (True, False) if sign == "=" else (is_above,):
-                    yield _End(x.operands[0], other, is_low, sign in "<>")
+                    yield _End(x.name, other, is_low, sign in "<>")
 
 
 @dataclass(frozen=True)

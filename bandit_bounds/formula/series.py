@@ -38,7 +38,7 @@ def coefficients(term: Expression, variable: Expression) -> Powers | None:
         return coefficients(term.operands[0], variable)
     if term.operator == "sum" and all(unwrapped(vector).operator == "repeated" for vector in term.operands[3:]):
         values, counts = zip(*(unwrapped(vector).operands for vector in term.operands[3:]), strict=True)
-        one = substitute(term.operands[0], dict(zip(map(entry, term.operands[2]), values, strict=True)))
+        one = substitute(term.term, dict(zip(map(entry, term.operands[2]), values, strict=True)))
         return coefficients(counts[0] * one, variable)
     parts = [coefficients(part, variable) if isinstance(part, Expression) else None for part in term.operands]
     if not parts or None in parts:
@@ -55,7 +55,7 @@ def coefficients(term: Expression, variable: Expression) -> Powers | None:
             return {p - last[0][0]: c / last[0][1] for p, c in first}
         case "sqrt" if len(first) == 1:
             return {p / 2: sqrt(c) for p, c in first}
-        case "^" if len(first) == 1 and (exponent := rational(term.operands[1])) is not None:
+        case "^" if len(first) == 1 and (exponent := rational(term.right)) is not None:
             return {p * exponent: c**exponent for p, c in first}
     return None
 

@@ -110,9 +110,9 @@ def names_of(run: Play, variables: Mapping[str, Var], is_about_an_arm: bool) -> 
 def best_place(text: str, statement: Expression, is_searched: bool) -> Iterator[Hypothesis]:
     """Papers number their arms from the best, and a formula that singles one out relies on that."""
     parts = list(walk(statement))
-    arms = {part.operands[2] for part in parts if quantity_of(part) is GAP_OF}
-    ends = [part.operands[2:4] for part in parts if part.operator == "series" and part.operands[1] in arms]
-    numbered = {arm.operands[0] for arm in arms if arm.operator == "number"}
+    arms = {part.arguments[1] for part in parts if quantity_of(part) is GAP_OF}
+    ends = [part.ends for part in parts if part.operator == "series" and part.index in arms]
+    numbered = {arm.number for arm in arms if arm.operator == "number"}
     implied = {
         "μ_1": re.search(r"(mu|μ)_?\{?[1₁]", text),
         "a sum from 2": any(first == as_expression(2) for first, _ in ends),

@@ -51,7 +51,7 @@ def _side(text: str, names: Mapping[str, Expression]) -> Expression:
 
 
 def _loose_ends(statement: Expression, variables: Mapping[str, Var]) -> list[str]:
-    ends = (end for part in walk(statement) if part.operator == "series" for end in part.operands[2:])
+    ends = (end for part in walk(statement) if part.operator == "series" for end in part.ends)
     names = {name for end in ends if end.operator not in ("ceil", "floor") for name in symbols_in(end)}
     loose = sorted(name for name in names if not getattr(variables[name].domain, "whole", False))
     return [f'The ends of a sum must be whole. If {x} is, add --where "{x} integer".' for x in loose]

@@ -81,9 +81,7 @@ def _in_the_algorithm(caught: Sequence[Result], known: Catalogue) -> Cell:
     faults: list[tuple[Fault, Result]] = []
     for result in caught:
         claim = known.claim(result.claim)
-        left = (
-            claim.tested_as(claim.statement.operands[1]).operands[0] if claim.tested_as else claim.statement.operands[0]
-        )
+        left = claim.tested_as(claim.statement.right).left if claim.tested_as else claim.statement.left
         if (fault := claim.faults.get(result.settings.get("fault", ""))) and any(
             contains(left, old) for old in fault.changes
         ):

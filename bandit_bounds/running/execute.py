@@ -51,7 +51,7 @@ def heading_of(claim: Claim, case: Case) -> Heading:
     left, right = claim.stated(case.variant).operands
     right = typed_bound(claim, case.formula) if case.formula else right
     variant = claim.variant(case.variant)[1]
-    measured = substitute(claim.tested_as(right), variant.changes).operands[0] if claim.tested_as else left
+    measured = substitute(claim.tested_as(right), variant.changes).left if claim.tested_as else left
     source = f"{claim.source.name}, {claim.citation}" if claim.source else claim.citation * (not claim.is_typed)
     statement = notation_of(node(claim.statement.operator, left, right))
     text = claim.text or (claim.source.text if claim.source else None)

@@ -31,7 +31,7 @@ def _is_of_arm(tree: Expression) -> bool:
 
 def _is_never_negative(tree: Expression) -> bool:
     if tree.operator in ("symbol", "number"):
-        return tree.operands[0] in ("pulls", "var") if tree.operator == "symbol" else tree.operands[0] >= 0
+        return tree.name in ("pulls", "var") if tree.operator == "symbol" else tree.name >= 0
     is_closed = tree.operator in ("+", "*", "/") and all(map(_is_never_negative, tree.operands))
     return is_closed or tree.operator in ("sqrt", "exp", "abs")
 
@@ -39,7 +39,7 @@ def _is_never_negative(tree: Expression) -> bool:
 def _factors(tree: Expression, is_above: bool = True) -> list[tuple[Expression, bool]]:
     if tree.operator not in ("*", "/"):
         return [(tree, is_above)]
-    return _factors(tree.operands[0], is_above) + _factors(tree.operands[1], is_above == (tree.operator == "*"))
+    return _factors(tree.left, is_above) + _factors(tree.right, is_above == (tree.operator == "*"))
 
 
 def _product(factors: list[tuple[Expression, bool]]) -> Expression:
@@ -52,7 +52,7 @@ def _separated(tree: Expression) -> Expression:
     if _is_of_round(tree) or _is_of_arm(tree):
         return tree
     is_root = tree.operator == "sqrt"
-    factors = _factors(tree.operands[0] if is_root else tree)
+    factors = _factors(tree.argument if is_root else tree)
     of_round = [factor for factor in factors if _is_of_round(factor[0])]
     of_arm = [factor for factor in factors if _is_of_arm(factor[0]) and not _is_of_round(factor[0])]
     if len(of_round) + len(of_arm) == len(factors) and (not is_root or _is_never_negative(_product(of_arm))):
@@ -115,9 +115,9 @@ class Program:
                 self.kept_trees[tree] = self._place(tree, for_one_arm=True)[0], self._new_rows(self.n_arms)
             return self.kept_trees[tree][1], 1
         if tree.operator == "symbol":
-            return _ARM_ROWS[tree.operands[0]], 0
+            return _ARM_ROWS[tree.name], 0
         if tree.operator == "neg":
-            tree = 0 - tree.operands[0]
-        elif tree.operator == "^" and tree.operands[1] == as_expression(2):
-            return self._emit("*", [self._place(tree.operands[0], for_one_arm)], for_one_arm)
+            tree = 0 - tree.argument
+        elif tree.operator == "^" and tree.right == as_expression(2):
+            return self._emit("*", [self._place(tree.left, for_one_arm)], for_one_arm)
         return self._emit(tree.operator, [self._place(part, for_one_arm) for part in tree.operands], for_one_arm)

@@ -32,7 +32,7 @@ class Algebra:
 
     def _normal(self, tree: Expression) -> Term:
         if tree.operator == "number":
-            return Term.of(tree.operands[0])
+            return Term.of(tree.number)
         if tree.operator in ("symbol", "pi"):
             return self.atoms.leaf(tree)
         if not tree.operands or not all(isinstance(operand, Expression) for operand in tree.operands):

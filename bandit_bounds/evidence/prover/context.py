@@ -128,7 +128,7 @@ class Context:
             return None
         if not (line := linear_in(positive.above, places[0])):
             return None
-        name, slope, rest = atom.tree.operands[0], line[0].value, line[1].value
+        name, slope, rest = atom.tree.name, line[0].value, line[1].value
         assert slope is not None
         assert rest is not None
         narrowed = self.domains[name].narrowed(-rest / slope, is_low=slope > 0, is_open=is_open)
@@ -262,8 +262,8 @@ class Context:
             atom, line = self.atoms.all[place], linear_in(polynomial, place)
             if atom.kind == "symbol" and line and 0 not in self.signs(line[0]):
                 value = self.atoms.written(-line[1] / line[0])
-                if atom.tree.operands[0] not in symbols_in(value):
-                    return [(atom.tree.operands[0], value)]
+                if atom.tree.name not in symbols_in(value):
+                    return [(atom.tree.name, value)]
         return None
 
 

@@ -118,7 +118,7 @@ class Conventions:
         (term, index), start = series.operands[:2], first + FIRST_TERMS
         if self.box is None or start < 1 or any(part.operator == "series" for part in walk(term)):
             raise NotShownError
-        tail = {**self.box, index.operands[0]: Range(fmpq(start), fmpq(last))}
+        tail = {**self.box, index.name: Range(fmpq(start), fmpq(last))}
         if (bounds := enclosing(node("series", _without_kinks(term, tail), index, start, last))) is None:
             raise NotShownError
         return self._written_out(series, first, start - 1) + node("within", *map(self.finite, bounds))
@@ -153,8 +153,8 @@ class Conventions:
             return self._with_infinity(operator, parts)
         if operator == "*":
             for factor, other in (parts, parts[::-1]):
-                if other.operator == "log" and 0 in self.signs(other.operands[0]) and self._is_zero(factor):
-                    self._require(other.operands[0], "≥")
+                if other.operator == "log" and 0 in self.signs(other.argument) and self._is_zero(factor):
+                    self._require(other.argument, "≥")
                     return self._by("0 log 0 = 0", ZERO)
         if operator == "^":
             base, exponent = parts

@@ -40,7 +40,7 @@ def bare(tree: Expression) -> Expression:
             return bare(inner)
         if part.operator == "series":
             return node("series", *map(bare, part.operands[:4]))
-        return symbol(part.operands[0]) if part.operator == "symbol" else None
+        return symbol(part.name) if part.operator == "symbol" else None
 
     return rewrite(tree, replacement)
 
@@ -76,14 +76,14 @@ def total(terms: Sequence[Expression]) -> Expression:
     """A long sum is halved, to keep the tree shallow."""
     if len(terms) > 8:
         return total(terms[: len(terms) // 2]) + total(terms[len(terms) // 2 :])
-    return functools.reduce(lambda x, y: x - y.operands[0] if y.operator == "neg" else x + y, terms or [ZERO])
+    return functools.reduce(lambda x, y: x - y.argument if y.operator == "neg" else x + y, terms or [ZERO])
 
 
 def term_at(series: Expression, value: Any) -> Expression:
     term, index = series.operands[:2]
 
     def replacement(part: Expression) -> Expression | None:
-        if part.operator == "series" and part.operands[1] == index:  # An inner sum that binds the same name.
+        if part.operator == "series" and part.index == index:  # An inner sum that binds the same name.
             return node("series", *part.operands[:2], *(rewrite(end, replacement) for end in part.operands[2:]))
         return as_expression(value) if part == index else None
 

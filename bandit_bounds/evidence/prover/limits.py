@@ -75,9 +75,9 @@ class Limit:
         if power == 1:
             return self._leading(base)
         if base.operator == "exp":
-            return self._leading(node("exp", power * base.operands[0]))
+            return self._leading(node("exp", power * base.argument))
         if base.operator == "*" and power == -1:
-            return self._leading(1 / base.operands[0] / base.operands[1])
+            return self._leading(1 / base.left / base.right)
         x = self._leading(base)
         self.others.term(size := x.size**power)  # Raises unless it is defined.
         return Leading(size, x.order * power)

@@ -47,9 +47,9 @@ def truth_on(condition: Expression, box: Box) -> bool | None:
     """True or False if that is certain on the whole box. Raises UndefinedError if a side is certainly undefined."""
     if condition.operator in ("and", "or"):
         decisive = condition.operator == "or"
-        if (first := truth_on(condition.operands[0], box)) is decisive:
+        if (first := truth_on(condition.left, box)) is decisive:
             return decisive
-        second = truth_on(condition.operands[1], box)
+        second = truth_on(condition.right, box)
         return second if first is not None or second is decisive else None
     try:
         signs = signs_on(difference := minus(*_reading(box).relation(condition).operands), box)

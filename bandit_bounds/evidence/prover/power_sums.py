@@ -26,7 +26,7 @@ def at_most(power: Fraction, first: Expression, last: Expression) -> Expression:
         return _integral(power, first, maximum(last + 1, first))
     if power <= -1 and first == as_expression(1):
         return 1 + at_most(power, as_expression(2), last)
-    before = as_expression(first.operands[0] - 1) if first.operator == "number" else first - 1
+    before = as_expression(first.number - 1) if first.operator == "number" else first - 1
     return _integral(power, before, maximum(last, before))
 
 

@@ -63,7 +63,7 @@ def _formula(tree: Expression, **names: str) -> str:
         case "symbol", (name,):
             return names[name]
         case "^", (base, power):
-            return f"(* {' '.join([_formula(base, **names)] * int(power.operands[0]))})"
+            return f"(* {' '.join([_formula(base, **names)] * int(power.number))})"
     return f"({_NAMES.get(tree.operator, tree.operator)} {' '.join(_formula(x, **names) for x in tree.operands)})"
 
 
@@ -85,7 +85,7 @@ def _facts_on(place: int, atom: Atom, domains: Mapping[str, Domain], level: int)
     """Each is guarded, and so is true whatever value the atom is given where it is undefined."""
     y = f"a{place}"
     if atom.kind == "symbol":
-        name = atom.tree.operands[0]
+        name = atom.tree.name
         yield from (_formula(end, **{name: y}) for end in membership(atom.tree, domains[name]))
     elif not (argument := atom.argument):
         yield from _enclosed(atom, y)

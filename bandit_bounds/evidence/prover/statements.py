@@ -117,7 +117,7 @@ class Prover:
 
     def _by_naming(self, relation: Expression, region: Context, rounding: Expression) -> Steps | None:
         """A ceiling or a floor, whose operand is defined, becomes a whole variable that is within 1 of it."""
-        x, n = rounding.operands[0], symbol(name := fresh("n", region.domains))
+        x, n = rounding.argument, symbol(name := fresh("n", region.domains))
         if is_whole(x, region.domains):
             return self._establish(substitute(relation, {rounding: x}), region)
         near = (n - 1 < x) & (x <= n) if rounding.operator == "ceil" else (n <= x) & (x < n + 1)

@@ -24,7 +24,7 @@ _ON_NUMBERS: Mapping[str, Callable[..., Fraction]] = {
 def _folded(name: str, parts: list[Expression]) -> Expression:
     x, y = parts[0], parts[-1]
     if name in _ON_NUMBERS and all(part.operator == "number" for part in parts) and (name, y) != ("/", ZERO):
-        return as_expression(_ON_NUMBERS[name](*(part.operands[0] for part in parts)))
+        return as_expression(_ON_NUMBERS[name](*(part.number for part in parts)))
     if (name in ("+", "-") and y == ZERO) or (name in ("*", "/", "^") and y == ONE):
         return x
     if (name, x) in (("+", ZERO), ("*", ONE)):
@@ -36,9 +36,9 @@ def _folded(name: str, parts: list[Expression]) -> Expression:
     if (name, x) in (("exp", ZERO), ("sqrt", ONE), ("^", ONE)):
         return ONE
     if name in ("+", "-", "neg") and y.operator == "neg":
-        return y.operands[0] if name == "neg" else node("-" if name == "+" else "+", x, y.operands[0])
-    if name == "-" and x.operator == "+" and x.operands[1] == y:
-        return x.operands[0]
+        return y.argument if name == "neg" else node("-" if name == "+" else "+", x, y.argument)
+    if name == "-" and x.operator == "+" and x.right == y:
+        return x.left
     return node(name, *parts)
 
 

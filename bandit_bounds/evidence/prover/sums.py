@@ -28,9 +28,9 @@ def open_sum(tree: Expression) -> Expression | None:
     """The outermost sum that cannot be written out."""
     for part in walk(tree):
         if part.operator == "series":
-            first, last = map(rational, part.operands[2:])
+            first, last = map(rational, part.ends)
             if (first is None or last is None or last - first > MOST_TERMS) and not any(
-                inner.operator == "entry" for end in part.operands[2:] for inner in walk(end)
+                inner.operator == "entry" for end in part.ends for inner in walk(end)
             ):
                 return part
     return None
@@ -46,11 +46,11 @@ def _proposals(statement: Expression, series: Expression, t: Expression, hints: 
     """The hints, and then the bound itself as a function of either end, which makes the proof an induction."""
     yield from (substitute(bare(h.formula), {h.index: t}) for h in hints if isinstance(h, Telescope))
     if series in statement.operands:
-        bound = statement.operands[statement.operands[0] == series]
+        bound = statement.operands[statement.left == series]
     else:
         without, with_one = (substitute(slack(statement), {series: value}) for value in (0, 1))
         bound = without / (without - with_one)
-    for end, formula in ((series.operands[3], bound), (series.operands[2], -bound)):
+    for end, formula in ((series.ends[1], bound), (series.ends[0], -bound)):
         for name, shift in itertools.product(sorted(symbols_in(end) & symbols_in(bound)), (0, 1)):
             yield formula.at(**{name: _shifted(t, shift)})
 
@@ -59,12 +59,12 @@ def by_telescoping(
     statement: Expression, series: Expression, region: Context, hints: Sequence[Hint], establish: Establish
 ) -> Steps | None:
     """The first few terms may be kept as they are. A sum whose last index is below its first is 0."""
-    first, last = series.operands[2:]
+    first, last = series.ends
     if not (is_whole(first, region.domains) and is_whole(last, region.domains)):
         return None
-    t = symbol(index := fresh(series.operands[1].operands[0], region.domains))
+    t = symbol(index := fresh(series.index.name, region.domains))
     value = symbol(name := fresh("S", {**region.domains, index: None}))
-    relations = ["≤", "≥"] if (statement.operator in "≤<") == (series in walk(statement.operands[0])) else ["≥", "≤"]
+    relations = ["≤", "≥"] if (statement.operator in "≤<") == (series in walk(statement.left)) else ["≥", "≤"]
     for relation, peeled, G in itertools.product(
         relations, range(MOST_PEELED), _proposals(statement, series, t, hints)
     ):
