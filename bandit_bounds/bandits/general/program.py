@@ -31,7 +31,7 @@ def _is_of_arm(tree: Expression) -> bool:
 
 def _is_never_negative(tree: Expression) -> bool:
     if tree.operator in ("symbol", "number"):
-        return tree.name in ("pulls", "var") if tree.operator == "symbol" else tree.name >= 0
+        return tree.name in ("pulls", "var") if tree.operator == "symbol" else tree.number >= 0
     is_closed = tree.operator in ("+", "*", "/") and all(map(_is_never_negative, tree.operands))
     return is_closed or tree.operator in ("sqrt", "exp", "abs")
 
