@@ -3,54 +3,32 @@
 The paper writes n for the horizon, R_n for a run's regret to its best arm in hindsight, and R̄_n for the pseudo-regret.
 """
 
-from bandit_bounds.authoring import (
-    ANY_ADVERSARY,
-    FULL_INFORMATION,
-    GAPS,
-    Access,
-    E,
-    Expression,
-    Fault,
-    Hypothesis,
-    K,
-    Paper,
-    Play,
-    Pr,
-    T,
-    Text,
-    Var,
-    check,
-    control,
-    log,
-    maximum,
-    minimum,
-    number,
-    policy,
-    real,
-    regimes,
-    smallest_gap,
-    sqrt,
-)
+from bandit_bounds import authoring
+from bandit_bounds.authoring import GAPS, E, K, Pr, T, Var, check, control, log, maximum, minimum, sqrt
 
-paper = Paper(
+paper = authoring.Paper(
     key="audibert",
     name="Audibert and Bubeck 2010",
     title="Regret Bounds and Minimax Policies under Partial Monitoring",
     reference='J.-Y. Audibert and S. Bubeck, "Regret Bounds and Minimax Policies under Partial Monitoring", '
     "Journal of Machine Learning Research 11 (2010), 2785-2836.",
-    text=Text(Access.FIRST_HAND, "the JMLR version, volume 11"),
+    text=authoring.Text(authoring.Access.FIRST_HAND, "the JMLR version, volume 11"),
     headlines={"thm11": "Poly INF is minimax optimal", "thm24": "MOSS is minimax optimal"},
 )
-SIZES = Hypothesis("sizes", (T >= K) & (K >= 2), "T ≥ K ≥ 2, as the whole paper assumes")
-ANY = [SIZES, regimes.ANY_ADVERSARY]
+SIZES = authoring.Hypothesis("sizes", (T >= K) & (K >= 2), "T ≥ K ≥ 2, as the whole paper assumes")
+ANY = [SIZES, authoring.regimes.ANY_ADVERSARY]
 
 
-def slowed(run: Play, name: str, eta: Expression, **others: object) -> dict[str, Fault]:
-    return {"slow-rate": Fault("it learns 10 times too slowly", {run.policy: policy(name, eta=eta, **others)}, 0.1)}
+def slowed(run: authoring.Play, name: str, eta: authoring.Expression, **others: object) -> dict[str, authoring.Fault]:
+    return {
+        "slow-rate": authoring.Fault(
+            "it learns 10 times too slowly", {run.policy: authoring.policy(name, eta=eta, **others)}, 0.1
+        )
+    }
 
 
 eta = sqrt(8 * log(K) / T)
-run = Play(policy("exp-weights", eta=eta), FULL_INFORMATION)
+run = authoring.Play(authoring.policy("exp-weights", eta=eta), authoring.FULL_INFORMATION)
 
 paper.claim(
     "thm4",
@@ -72,7 +50,7 @@ paper.claim(
 
 eta = sqrt(5 * log(K) / (4 * T * K))
 tuning = {"gamma": minimum(1 / 2, sqrt(4 * K * log(K) / (5 * T))), "estimate": "gains"}
-run = Play(policy("exp-weights", eta=eta, **tuning), ANY_ADVERSARY)
+run = authoring.Play(authoring.policy("exp-weights", eta=eta, **tuning), authoring.ANY_ADVERSARY)
 
 paper.claim(
     "thm10",
@@ -91,7 +69,7 @@ paper.claim(
 )
 
 eta, gamma = sqrt(5 * T), minimum(1 / 2, sqrt(3 * K / T))
-run = Play(policy("poly-inf", eta=eta, gamma=gamma), ANY_ADVERSARY)
+run = authoring.Play(authoring.policy("poly-inf", eta=eta, gamma=gamma), authoring.ANY_ADVERSARY)
 
 paper.claim(
     "thm11",
@@ -110,14 +88,14 @@ paper.claim(
     ],
 )
 
-log_3K, delta = log(3 * K), Var("delta", real(0, 1, exclusive=True), "the probability that is given up")
+log_3K, delta = log(3 * K), Var("delta", authoring.real(0, 1, exclusive=True), "the probability that is given up")
 eta = 2 * sqrt(log_3K / (K * T))
 tuning = {
-    "gamma": minimum(number(2) / 3, 2 * sqrt(K * log_3K / T)),
+    "gamma": minimum(authoring.number(2) / 3, 2 * sqrt(K * log_3K / T)),
     "bias": sqrt(log_3K / (2 * K * T)),
     "estimate": "gains",
 }
-run = Play(policy("exp-weights", eta=eta, **tuning), ANY_ADVERSARY)
+run = authoring.Play(authoring.policy("exp-weights", eta=eta, **tuning), authoring.ANY_ADVERSARY)
 biased = {
     "hypotheses": ANY,
     "faults": slowed(run, "exp-weights", eta / 10, **tuning),
@@ -145,7 +123,7 @@ paper.claim(
 paper.claim(
     "thm12.mean",
     "Theorem 12, p. 2799",
-    E(run.realised_regret) <= (3 + sqrt(number(2))) * sqrt(T * K * log_3K),
+    E(run.realised_regret) <= (3 + sqrt(authoring.number(2))) * sqrt(T * K * log_3K),
     title="The same policy's expected regret to the best arm in hindsight",
     **biased,
     cases=[
@@ -156,19 +134,19 @@ paper.claim(
     ],
 )
 
-run, gap = Play("moss"), smallest_gap(GAPS)
-undivided = policy("index", index="mean + sqrt(log_+(T/(K pulls)))")
-HAS_A_GAP = Hypothesis("a-gap", gap > 0, "some arm is worse than the best")
+run, gap = authoring.Play("moss"), authoring.smallest_gap(GAPS)
+undivided = authoring.policy("index", index="mean + sqrt(log_+(T/(K pulls)))")
+HAS_A_GAP = authoring.Hypothesis("a-gap", gap > 0, "some arm is worse than the best")
 
 
-def moss(display: int, title: str, statement: Expression, *hypotheses: Hypothesis) -> None:
+def moss(display: int, title: str, statement: authoring.Expression, *hypotheses: authoring.Hypothesis) -> None:
     paper.claim(
         f"thm24.display{display}",
         f"Theorem 24, ({display}), p. 2806",
         statement,
         title=title,
         hypotheses=[SIZES, *hypotheses],
-        faults={"undivided": Fault("the bonus is not divided by √N", {run.policy: undivided})},
+        faults={"undivided": authoring.Fault("the bonus is not divided by √N", {run.policy: undivided})},
         notes=["The policy is moss. The theorem is for any rewards in [0, 1]; the checks take Bernoulli ones."],
         cases=[
             check("rewards=0.1,0.9 T=4e4"),
@@ -180,7 +158,7 @@ def moss(display: int, title: str, statement: Expression, *hypotheses: Hypothesi
     )
 
 
-def by_the_gap(c: int) -> Expression:
+def by_the_gap(c: int) -> authoring.Expression:
     return 23 * K / gap * log(maximum(c * T * gap**2 / K, 10**4))
 
 
@@ -190,5 +168,5 @@ moss(
     24,
     "MOSS's regret to the best arm in hindsight is logarithmic too",
     E(run.realised_regret) <= by_the_gap(140),
-    regimes.UNIQUE_BEST_ARM,
+    authoring.regimes.UNIQUE_BEST_ARM,
 )

@@ -1,54 +1,28 @@
 """Masoudian and Seldin 2021: a sharper analysis of the same ½-Tsallis-INF, above all under corruption."""
 
-from bandit_bounds.authoring import (
-    GAPS,
-    Access,
-    Consequence,
-    Constant,
-    E,
-    Erratum,
-    Family,
-    Fault,
-    Flaw,
-    Hypothesis,
-    K,
-    Ledger,
-    Notation,
-    Paper,
-    Play,
-    Step,
-    Sum,
-    T,
-    Text,
-    Var,
-    Variant,
-    between,
-    check,
-    control,
-    erratum,
-    log,
-    policy,
-    regimes,
-    sqrt,
-    sum_over_gaps,
-)
+from bandit_bounds import authoring
+from bandit_bounds.authoring import GAPS, E, K, Sum, T, Var, check, control, erratum, log, sqrt
 from bandit_bounds.authoring.regimes import C
 
-paper = Paper(
+paper = authoring.Paper(
     key="masoudian",
     name="Masoudian and Seldin 2021",
     title="Improved Analysis of the Tsallis-INF Algorithm in Stochastically Constrained Adversarial Bandits and "
     "Stochastic Bandits with Adversarial Corruptions",
     reference='S. Masoudian and Y. Seldin, "Improved Analysis of the Tsallis-INF Algorithm in Stochastically '
     'Constrained Adversarial Bandits and Stochastic Bandits with Adversarial Corruptions", COLT 2021, PMLR 134.',
-    text=Text(Access.FIRST_HAND, "the PMLR version, volume 134; pages are those of its PDF"),
+    text=authoring.Text(authoring.Access.FIRST_HAND, "the PMLR version, volume 134; pages are those of its PDF"),
     headlines={"thm3": "½-Tsallis-INF, analysed more sharply"},
 )
-t, run = Var("t"), Play("tsallis-rv", against=regimes.ENVIRONMENT)
+t, run = Var("t"), authoring.Play("tsallis-rv", against=authoring.regimes.ENVIRONMENT)
 shared = {
     "faults": {
-        "fast-rate": Fault("the rate is 10 times too large", {run.policy: policy("tsallis-rv", eta=40 / sqrt(t))}, 10),
-        "zero-rate": Fault("the rate is 0, so the policy never learns", {run.policy: policy("tsallis-rv", eta=0)}),
+        "fast-rate": authoring.Fault(
+            "the rate is 10 times too large", {run.policy: authoring.policy("tsallis-rv", eta=40 / sqrt(t))}, 10
+        ),
+        "zero-rate": authoring.Fault(
+            "the rate is 0, so the policy never learns", {run.policy: authoring.policy("tsallis-rv", eta=0)}
+        ),
     },
     "uses": ["tsallis.lemma11.case3", "tsallis.lemma12.part2"],
     "notes": ["The policy is tsallis-rv: α = 1/2, reduced-variance estimates and η_t = 4/√t."],
@@ -61,18 +35,18 @@ paper.claim(
     "Theorem 3, (5), p. 6",
     E(run.regret) <= 2 * sqrt((K - 1) * T) + sqrt(T) / 2 + 14 * K * log(T) + 3 * sqrt(K) / 4 + 15,
     title="½-Tsallis-INF against any adversary, with K − 1 for K",
-    hypotheses=[regimes.ANY_ADVERSARY],
-    ledger=Ledger(
+    hypotheses=[authoring.regimes.ANY_ADVERSARY],
+    ledger=authoring.Ledger(
         [
-            Step("stability (p. 8): Σ (√w + w)/(2√t)", Sum(roots + whole, t, 1, T)),
-            Step("stability: the second-order terms, and rounds 1 to 15", 14 * K * log(T) + 15),
-            Step("penalty (p. 8): Σ (2√w − w)/(4√t)", Sum(roots - whole / 2, t, 1, T)),
-            Step("penalty: the first round", 3 * sqrt(K) / 4),
+            authoring.Step("stability (p. 8): Σ (√w + w)/(2√t)", Sum(roots + whole, t, 1, T)),
+            authoring.Step("stability: the second-order terms, and rounds 1 to 15", 14 * K * log(T) + 15),
+            authoring.Step("penalty (p. 8): Σ (2√w − w)/(4√t)", Sum(roots - whole / 2, t, 1, T)),
+            authoring.Step("penalty: the first round", 3 * sqrt(K) / 4),
         ],
-        over=Family(
+        over=authoring.Family(
             {
-                "K": between(2, 1e12, log=True, whole=True, points=13),
-                "T": between(1, 1e18, log=True, whole=True, points=19),
+                "K": authoring.between(2, 1e12, log=True, whole=True, points=13),
+                "T": authoring.between(1, 1e18, log=True, whole=True, points=19),
             }
         ),
         region="2 ≤ K ≤ 1e12 and T ≤ 1e18",
@@ -89,10 +63,10 @@ paper.claim(
     ],
 )
 
-S = Constant(sum_over_gaps(lambda gap: 1 / gap, GAPS), "S")
+S = authoring.Constant(authoring.sum_over_gaps(lambda gap: 1 / gap, GAPS), "S")
 lower_order = 28 * K * log(T) + 3 * sqrt(K) / 2 + 30
-with_gaps = [regimes.SELF_BOUNDING, regimes.UNIQUE_BEST_ARM]
-LONG_HORIZON = Hypothesis("long-horizon", T >= S**2 / (K - 1), "T ≥ S²/(K − 1), where S = Σ_{i≠i*} 1/Δ_i")
+with_gaps = [authoring.regimes.SELF_BOUNDING, authoring.regimes.UNIQUE_BEST_ARM]
+LONG_HORIZON = authoring.Hypothesis("long-horizon", T >= S**2 / (K - 1), "T ≥ S²/(K − 1), where S = Σ_{i≠i*} 1/Δ_i")
 
 paper.claim(
     "thm3.self-bounding",
@@ -100,19 +74,21 @@ paper.claim(
     E(run.regret) <= S * (log(T * (K - 1) / S**2) + 6) + lower_order + C,
     title="Logarithmic regret under the self-bounding condition",
     variants={
-        "corrected": Variant("reported", "With its proof's condition on T (pp. 19-20).", assumes=[LONG_HORIZON]),
-        "printed": Variant("printed", "To the letter: for every T."),
+        "corrected": authoring.Variant(
+            "reported", "With its proof's condition on T (pp. 19-20).", assumes=[LONG_HORIZON]
+        ),
+        "printed": authoring.Variant("printed", "To the letter: for every T."),
     },
     hypotheses=with_gaps,
     errata=[
-        Erratum(
-            Flaw.MISPRINT,
+        authoring.Erratum(
+            authoring.Flaw.MISPRINT,
             "The statement of (6), p. 6, omits a condition of its proof. With S = Σ 1/Δ_i, the proof restricts a "
             "parameter to α ≥ S/√(T (K − 1)) (p. 19) and takes α = 1 (p. 20). Where T (K − 1) is far below S², the "
             "right side of (6) is negative.",
-            printed=Notation("for every T", r"\text{for every } T"),
-            corrected=Notation("for T ≥ S²/(K − 1)", r"\text{for } T \ge S^2/(K - 1)"),
-            consequence=Consequence.TYPO,
+            printed=authoring.Notation("for every T", r"\text{for every } T"),
+            corrected=authoring.Notation("for T ≥ S²/(K − 1)", r"\text{for } T \ge S^2/(K - 1)"),
+            consequence=authoring.Consequence.TYPO,
             stands="The bound stands wherever its proof applies, and (5) covers shorter horizons. The paper's summary "
             "(p. 3) has log₊ x = max(1, log x) in place of the logarithm, and with that (6) holds for every T.",
             credit="The condition is the paper's own. We know of no earlier report of its omission, and the witness "
@@ -130,7 +106,7 @@ paper.claim(
     ],
 )
 
-L = Constant(log(T * (K - 1) / (C * S)), "L")
+L = authoring.Constant(log(T * (K - 1) / (C * S)), "L")
 in_range = (C >= S * (log(T * (K - 1) / S**2) + 1)) & (C <= T * (K - 1) / S) & (C > 0)
 
 paper.claim(
@@ -138,7 +114,10 @@ paper.claim(
     "Theorem 3, (7), p. 7",
     E(run.regret) <= sqrt(C * S) * (sqrt(L) + 5) + S * (L + sqrt(2 * L) + 2) + lower_order,
     title="Under heavy corruption, with log(T/C) for log T",
-    hypotheses=[*with_gaps, Hypothesis("range", in_range, "S (log(T (K − 1)/S²) + 1) ≤ C ≤ T (K − 1)/S, and C > 0")],
+    hypotheses=[
+        *with_gaps,
+        authoring.Hypothesis("range", in_range, "S (log(T (K − 1)/S²) + 1) ≤ C ≤ T (K − 1)/S, and C > 0"),
+    ],
     **shared,
     cases=[
         check("adversary=corrupted gaps=0,0.5 T1=1e4 T=3e4"),

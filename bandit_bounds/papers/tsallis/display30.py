@@ -5,28 +5,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from bandit_bounds.authoring import (
-    GAPS,
-    Computed,
-    Consequence,
-    Erratum,
-    Fault,
-    Flaw,
-    Floats,
-    Hypothesis,
-    InputError,
-    T,
-    apply,
-    as_function,
-    check,
-    control,
-    log,
-    quantity,
-    regimes,
-    sum_over_gaps,
-    summand,
-    terms,
-)
+from bandit_bounds import authoring
+from bandit_bounds.authoring import GAPS, Floats, T, check, control, log
 from bandit_bounds.bandits.algorithms import ALPHA as alpha
 from bandit_bounds.bandits.tsallis.rates import Rate, ScaledRate
 from bandit_bounds.papers.tsallis import lemma12, sources
@@ -40,8 +20,8 @@ _RATE_ERROR = 16 * np.finfo(float).eps
 SLOW_FACTOR = 4
 
 # In the amended Lemma 12, part 2, at x = 1, an arm adds c (p^α − α p)/(1−α) in a round. At p = 1 that is c.
-_penalty_sum, REMAINDER, RISES = terms(lemma12.part2.at("derived", x=1))
-COEFFICIENT = summand(_penalty_sum).at(p=1)
+_penalty_sum, REMAINDER, RISES = authoring.terms(lemma12.part2.at("derived", x=1))
+COEFFICIENT = authoring.summand(_penalty_sum).at(p=1)
 
 
 def worst_round(c: Floats, alpha: float, gap: float) -> Floats:
@@ -54,13 +34,13 @@ def worst_round(c: Floats, alpha: float, gap: float) -> Floats:
     return c * np.exp(-alpha * np.where(z < np.inf, z if alpha == 1 else np.log1p((1 - alpha) * z) / (1 - alpha), 0))
 
 
-@quantity("P_T − Σ_{i≠i*} Σ_t Δ_i p_{t,i}/4", r"P_T - \sum_{i \ne i^*} \sum_t \frac{\Delta_i p_{t,i}}{4}")
-def worst_penalty(rate: Rate, alpha: float, gaps: Sequence[float], horizon: int) -> Computed:
+@authoring.quantity("P_T − Σ_{i≠i*} Σ_t Δ_i p_{t,i}/4", r"P_T - \sum_{i \ne i^*} \sum_t \frac{\Delta_i p_{t,i}}{4}")
+def worst_penalty(rate: Rate, alpha: float, gaps: Sequence[float], horizon: int) -> authoring.Computed:
     """The amended Lemma 12, maximised over p for each arm and round, and summed."""
     xi_of, arms = tuning(alpha, gaps), Counter(gap for gap in gaps if gap > 0)
     if horizon * len(arms) > MAX_TERMS:
-        raise InputError(f"T times the number of distinct gaps may be {MAX_TERMS:.0e} at most")
-    coefficient = as_function(COEFFICIENT, "T", "alpha", "d_t", "xi_i")
+        raise authoring.InputError(f"T times the number of distinct gaps may be {MAX_TERMS:.0e} at most")
+    coefficient = authoring.as_function(COEFFICIENT, "T", "alpha", "d_t", "xi_i")
     total, R, magnitude = 0.0, 0.0, 1.0
     for first in range(1, horizon + 1, _ROUNDS_AT_ONCE):
         t = np.arange(first, min(first + _ROUNDS_AT_ONCE, horizon + 1), dtype=float)
@@ -71,31 +51,35 @@ def worst_penalty(rate: Rate, alpha: float, gaps: Sequence[float], horizon: int)
         for gap, count in arms.items():
             total += count * worst_round(coefficient(horizon, alpha, d, xi_of[gap]), alpha, gap).sum()
             magnitude += count * coefficient(horizon, alpha, inverse.sum(), xi_of[gap])
-    total += as_function(REMAINDER + RISES, "T", "R")(horizon, R)
-    return Computed(total, _RATE_ERROR * magnitude, one_sided="upper")
+    total += authoring.as_function(REMAINDER + RISES, "T", "R")(horizon, R)
+    return authoring.Computed(total, _RATE_ERROR * magnitude, one_sided="upper")
 
 
 display30 = paper.claim(
     "display30",
     "Display 30, p. 46",
-    worst_penalty(rate, alpha, GAPS, T) <= sum_over_gaps(lambda gap: 16 * (log(T) + plus_one) / gap, GAPS) + 1,
+    worst_penalty(rate, alpha, GAPS, T)
+    <= authoring.sum_over_gaps(lambda gap: 16 * (log(T) + plus_one) / gap, GAPS) + 1,
     title="The penalty of the gap-tuned policy",
     settings=[TUNING_GAPS, T.but(default=10_000), alpha.but(default=0.5)],
-    hypotheses=[regimes.UNIQUE_BEST_ARM, Hypothesis("best-arm", "the arm of gap 0 is best in expectation: i*_T = i*")],
+    hypotheses=[
+        authoring.regimes.UNIQUE_BEST_ARM,
+        authoring.Hypothesis("best-arm", "the arm of gap 0 is best in expectation: i*_T = i*"),
+    ],
     trivial=T,
     faults={
-        "slow-rate": Fault(
-            f"the rate is {SLOW_FACTOR} times too small", {rate: apply(ScaledRate, rate, 1 / SLOW_FACTOR)}
+        "slow-rate": authoring.Fault(
+            f"the rate is {SLOW_FACTOR} times too small", {rate: authoring.apply(ScaledRate, rate, 1 / SLOW_FACTOR)}
         )
     },
     uses=["tsallis.lemma12.part2", "tsallis.lemma14", "tsallis.rates"],
     errata=[
-        Erratum(
-            Flaw.UNPROVEN,
+        authoring.Erratum(
+            authoring.Flaw.UNPROVEN,
             "The proof (JMLR, p. 45) applies Lemma 12, which asks for a rate that never rises (p. 20), but Theorem "
             "4's rate rises unless α is above about 0.64 (see tsallis.rates).",
             variant=None,
-            consequence=Consequence.MENDED,
+            consequence=authoring.Consequence.MENDED,
             stands="Theorem 4 stands. By our own, unrefereed, argument Lemma 12 extends to rising rates, and with "
             "that extension display 30 holds as printed on every instance checked.",
             credit=f"{sources.REPORTED} The extension of Lemma 12 is ours.",

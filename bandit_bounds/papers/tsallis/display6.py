@@ -5,29 +5,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from bandit_bounds.authoring import (
-    ANY_ADVERSARY,
-    GIVEN,
-    ROUNDING,
-    Computed,
-    Constant,
-    Fault,
-    Floats,
-    InputError,
-    Instance,
-    Var,
-    apply,
-    check,
-    choice,
-    control,
-    environments,
-    equals,
-    integer,
-    policy,
-    quantity,
-    real,
-    regimes,
-)
+from bandit_bounds import authoring
+from bandit_bounds.authoring import Floats, Var, check, control, equals, policy
 from bandit_bounds.bandits.enumeration import NEGLIGIBLE
 from bandit_bounds.bandits.environments import Arms, Environment, Oblivious
 from bandit_bounds.bandits.settings import environment_of
@@ -61,7 +40,9 @@ def _rounds(policy: TsallisInf, arms: Arms, horizon: int) -> Iterator[_Round]:
     branches = arms.n_arms * (2 if isinstance(arms, Oblivious) and arms.is_bernoulli else 1)
     if horizon > MAX_ROUNDS or arms.n_arms * branches**horizon > MAX_ESTIMATES:
         longest = sum(arms.n_arms * branches**t <= MAX_ESTIMATES for t in range(1, MAX_ROUNDS + 1))
-        raise InputError(f"there are {branches}^{horizon} paths to follow; the check reaches T={longest} here")
+        raise authoring.InputError(
+            f"there are {branches}^{horizon} paths to follow; the check reaches T={longest} here"
+        )
     is_drawn = np.eye(arms.n_arms, dtype=bool)
     states, masses = np.zeros((1, arms.n_arms)), np.ones(1)
     for t in range(1, horizon + 1):
@@ -122,26 +103,28 @@ def sums_over_paths(policy: TsallisInf, arms: Arms, horizon: int, rate_shift: in
     return Sums(stability, drop, totals, size)
 
 
-@quantity("Σ_t S_t", r"\sum_t S_t")
-def stability(sums: Sums) -> Computed:
+@authoring.quantity("Σ_t S_t", r"\sum_t S_t")
+def stability(sums: Sums) -> authoring.Computed:
     note = f"Σ_t S_t = {sums.stability:.12g}."
-    return Computed(sums.stability, tolerance=ROUNDING * sums.size, where={"stability": sums.stability}, notes=(note,))
+    return authoring.Computed(
+        sums.stability, tolerance=authoring.ROUNDING * sums.size, where={"stability": sums.stability}, notes=(note,)
+    )
 
 
-@quantity("P_T", "P_T")
-def penalty(sums: Sums, comparator: int) -> Computed:
+@authoring.quantity("P_T", "P_T")
+def penalty(sums: Sums, comparator: int) -> authoring.Computed:
     value = sums.drop - float(sums.losses[comparator])
-    return Computed(value, where={"penalty": value}, notes=(f"P_T = {value:.12g}.",))
+    return authoring.Computed(value, where={"penalty": value}, notes=(f"P_T = {value:.12g}.",))
 
 
-def _policy(given: Instance, name: str, speed: float) -> TsallisInf:
+def _policy(given: authoring.Instance, name: str, speed: float) -> TsallisInf:
     if "alpha" in given and name in ("tsallis-rv", "tsallis-iw"):
-        raise InputError("alpha= goes with policy=tsallis-alpha or policy=tsallis-gap-tuned")
+        raise authoring.InputError("alpha= goes with policy=tsallis-alpha or policy=tsallis-gap-tuned")
     tuned = given.scope()(policy(name))
     return replace(tuned, rate=ScaledRate(tuned.rate, speed))
 
 
-def _environment(given: Instance) -> Environment:
+def _environment(given: authoring.Instance) -> Environment:
     is_described = any(name in given for name in ("losses", "rewards", "gaps", "table", "adversary", "K"))
     return environment_of(given if is_described else given.replace(losses=(0.7, 0.3)))
 
@@ -150,16 +133,16 @@ def _regret(played: TsallisInf, arms: Environment, horizon: int) -> float:
     return played.exact_regret(arms, horizon)[horizon].value
 
 
-T = Var("T", integer(1), "the horizon", lambda given: given["table"].n_rounds if "table" in given else 5)
-policy_name = Var("policy", choice(*THEOREM_RATES), ", ".join(THEOREM_RATES), "tsallis-rv")
-speed = Var("speed", real(1e-3, 10), "multiplies the rate; at 1, RV estimates equal IW up to t = 16", 1.0)
-played = apply(_policy, GIVEN, policy_name, speed)
-environment = environments(*ANY_ADVERSARY.needs, default=_environment)
-regret = Var("Reg_T", meaning="the exact regret", default=apply(_regret, played, environment, T))
+T = Var("T", authoring.integer(1), "the horizon", lambda given: given["table"].n_rounds if "table" in given else 5)
+policy_name = Var("policy", authoring.choice(*THEOREM_RATES), ", ".join(THEOREM_RATES), "tsallis-rv")
+speed = Var("speed", authoring.real(1e-3, 10), "multiplies the rate; at 1, RV estimates equal IW up to t = 16", 1.0)
+played = authoring.apply(_policy, authoring.GIVEN, policy_name, speed)
+environment = authoring.environments(*authoring.ANY_ADVERSARY.needs, default=_environment)
+regret = Var("Reg_T", meaning="the exact regret", default=authoring.apply(_regret, played, environment, T))
 
-rate_shift = Constant(0)
-sums = apply(sums_over_paths, played, environment, T, rate_shift)
-best_arm = Constant(apply(Sums.best_arm, sums))
+rate_shift = authoring.Constant(0)
+sums = authoring.apply(sums_over_paths, played, environment, T, rate_shift)
+best_arm = authoring.Constant(authoring.apply(Sums.best_arm, sums))
 
 display6 = paper.claim(
     "display6",
@@ -167,10 +150,10 @@ display6 = paper.claim(
     equals(stability(sums) + penalty(sums, best_arm), regret),
     title="The regret is the stability term plus the penalty term",
     settings=[T, HALF_BY_DEFAULT],
-    hypotheses=[regimes.ANY_ADVERSARY],
+    hypotheses=[authoring.regimes.ANY_ADVERSARY],
     faults={
-        "next-rate": Fault("the stability term takes Φ_t(−L̂_t) at the next round's rate", {rate_shift: 1}),
-        "first-arm": Fault("the penalty is measured against the first arm, not the best", {best_arm: 0}),
+        "next-rate": authoring.Fault("the stability term takes Φ_t(−L̂_t) at the next round's rate", {rate_shift: 1}),
+        "first-arm": authoring.Fault("the penalty is measured against the first arm, not the best", {best_arm: 0}),
     },
     notes=[
         "S_t = E[ℓ_{t,I_t} + Φ_t(−L̂_t) − Φ_t(−L̂_{t−1})] and P_T = E[Σ_t (Φ_t(−L̂_{t−1}) − Φ_t(−L̂_t) − ℓ_{t,i*_T})].",

@@ -6,31 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from bandit_bounds.authoring import (
-    GIVEN,
-    Consequence,
-    Constant,
-    Erratum,
-    Expression,
-    Fault,
-    Flaw,
-    Hypothesis,
-    Instance,
-    LemmaConstant,
-    Notation,
-    Quantity,
-    Var,
-    Variant,
-    apply,
-    check,
-    control,
-    integer,
-    minimum,
-    quantity,
-    reals,
-    sqrt,
-    sum_over,
-)
+from bandit_bounds import authoring
+from bandit_bounds.authoring import Var, check, control, minimum, sqrt
 from bandit_bounds.authoring.regimes import ANY_ADVERSARY
 from bandit_bounds.bandits.algorithms import ALPHA as alpha
 from bandit_bounds.papers.tsallis import one_step, states
@@ -39,26 +16,30 @@ from bandit_bounds.papers.tsallis.sources import REPORTED, paper
 from bandit_bounds.papers.tsallis.states import K, eta, w
 
 
-def _mean_weights(given: Instance) -> Any:
+def _mean_weights(given: authoring.Instance) -> Any:
     states.n_arms(given)
     return given["w"]
 
 
 p = Var("p", meaning="E[w_t], which is w at a given state", default=_mean_weights, needs=(K, w))
-xi = Var("xi", reals(1e-9, 1e9), "the regulariser's ξ_i, one for each arm")
-loss = Var("loss", reals(0, 1), "the round's losses ℓ_t; by default the worst", ())
-j = Var("j", integer(1, states.MAX_ARMS), "the arm left out of the sum, counted from 1", 1)
+xi = Var("xi", authoring.reals(1e-9, 1e9), "the regulariser's ξ_i, one for each arm")
+loss = Var("loss", authoring.reals(0, 1), "the round's losses ℓ_t; by default the worst", ())
+j = Var("j", authoring.integer(1, states.MAX_ARMS), "the arm left out of the sum, counted from 1", 1)
 
-state, iw, rv = apply(one_step.affordable_state, GIVEN), Constant(IW), Constant(RV)
+state, iw, rv = (
+    authoring.apply(one_step.affordable_state, authoring.GIVEN),
+    authoring.Constant(IW),
+    authoring.Constant(RV),
+)
 
 SYMBOLS = "S_t = E[ℓ_{t,I_t} + Φ_t(−L̂_t) − Φ_t(−L̂_{t−1})], η = η_t and p_i = E[w_{t,i}]."
 CONCAVITY = "The bound is concave in p, so the lemma follows from its truth at every state, where p = w."
 
-USES_IW = Hypothesis("iw", "the estimates are importance-weighted")
-USES_RV = Hypothesis("rv", "the estimates are reduced-variance, with the baseline 1/2 where w_i ≥ η²")
-HALF_AND_SYMMETRIC = Hypothesis("half", "α = 1/2, and every ξ_i is 1")
-SMALL_RATE = Hypothesis("small-rate", eta <= 1)
-SMALL_STEPS = Hypothesis("small-steps", eta * apply(max, xi) <= 1 / 4, "η ξ_i ≤ 1/4 for every arm")
+USES_IW = authoring.Hypothesis("iw", "the estimates are importance-weighted")
+USES_RV = authoring.Hypothesis("rv", "the estimates are reduced-variance, with the baseline 1/2 where w_i ≥ η²")
+HALF_AND_SYMMETRIC = authoring.Hypothesis("half", "α = 1/2, and every ξ_i is 1")
+SMALL_RATE = authoring.Hypothesis("small-rate", eta <= 1)
+SMALL_STEPS = authoring.Hypothesis("small-steps", eta * authoring.apply(max, xi) <= 1 / 4, "η ξ_i ≤ 1/4 for every arm")
 
 _BROKEN_ESTIMATORS = {
     "no-weighting": ("the estimate is not divided by w_i", replace(IW, divides_by_weight=False)),
@@ -68,14 +49,16 @@ _BROKEN_ESTIMATORS = {
 }
 
 
-def _faults(estimator: Constant, *names: str) -> dict[str, Fault]:
+def _faults(estimator: authoring.Constant, *names: str) -> dict[str, authoring.Fault]:
     return {
-        name: Fault(text, {estimator: broken}) for name, (text, broken) in _BROKEN_ESTIMATORS.items() if name in names
+        name: authoring.Fault(text, {estimator: broken})
+        for name, (text, broken) in _BROKEN_ESTIMATORS.items()
+        if name in names
     }
 
 
-one_half = Constant(1 / 2)
-case1_sum = sum_over(lambda xi_i, p_i: eta * xi_i * p_i ** (1 - alpha), xi, p)
+one_half = authoring.Constant(1 / 2)
+case1_sum = authoring.sum_over(lambda xi_i, p_i: eta * xi_i * p_i ** (1 - alpha), xi, p)
 
 case1 = paper.claim(
     "lemma11.case1",
@@ -99,7 +82,7 @@ case1 = paper.claim(
     ],
 )
 
-ONE_HALF = LemmaConstant(
+ONE_HALF = authoring.LemmaConstant(
     one_half,
     "the 1/2 of Lemma 11 case 1",
     case1,
@@ -112,12 +95,15 @@ case2 = paper.claim(
     "lemma11.case2",
     "Lemma 11, case 2, p. 20",
     stability(state, iw, w, eta, 1 / 2, 1, loss)
-    <= eta**2 / 2 + sum_over(lambda p_i: eta / 2 * sqrt(p_i) * (1 - p_i), p),
+    <= eta**2 / 2 + authoring.sum_over(lambda p_i: eta / 2 * sqrt(p_i) * (1 - p_i), p),
     title="The stability of one round at α = 1/2 with importance weighting",
-    variants={"derived": Variant("printed", "The printed form, which Lemma 19 gives."), "printed": Variant("printed")},
+    variants={
+        "derived": authoring.Variant("printed", "The printed form, which Lemma 19 gives."),
+        "printed": authoring.Variant("printed"),
+    },
     hypotheses=[ANY_ADVERSARY, USES_IW, HALF_AND_SYMMETRIC, SMALL_RATE],
     uses=["tsallis.lemma19"],
-    search=apply(searched_states, GIVEN, 1, SMALL_RATE.is_assumed),
+    search=authoring.apply(searched_states, authoring.GIVEN, 1, SMALL_RATE.is_assumed),
     trivial=1,
     faults=_faults(iw, "no-weighting"),
     notes=[SYMBOLS, CONCAVITY],
@@ -132,8 +118,8 @@ case2 = paper.claim(
     ],
 )
 
-seven_eighths = Constant(7 / 8)
-case3_leading_term = sum_over(lambda p_i: eta / 8 * sqrt(p_i) * (1 - p_i), p)
+seven_eighths = authoring.Constant(7 / 8)
+case3_leading_term = authoring.sum_over(lambda p_i: eta / 8 * sqrt(p_i) * (1 - p_i), p)
 
 case3 = paper.claim(
     "lemma11.case3",
@@ -141,15 +127,15 @@ case3 = paper.claim(
     stability(state, rv, w, eta, 1 / 2, 1, loss) <= seven_eighths * eta**2 * K + case3_leading_term,
     title="The stability of one round at α = 1/2 with reduced-variance estimates",
     variants={
-        "corrected": Variant("printed"),
-        "derived": Variant("derived", "Lemma 19 gives 3/8 in place of 7/8.", {seven_eighths: 3 / 8}),
+        "corrected": authoring.Variant("printed"),
+        "derived": authoring.Variant("derived", "Lemma 19 gives 3/8 in place of 7/8.", {seven_eighths: 3 / 8}),
     },
     hypotheses=[ANY_ADVERSARY, USES_RV, HALF_AND_SYMMETRIC, SMALL_RATE],
     uses=["tsallis.lemma19"],
-    search=apply(searched_states, GIVEN, 1, SMALL_RATE.is_assumed),
+    search=authoring.apply(searched_states, authoring.GIVEN, 1, SMALL_RATE.is_assumed),
     faults={
         **_faults(rv, *_BROKEN_ESTIMATORS),
-        "no-square-term": Fault("the bound lacks its η² K term", {seven_eighths: 0}),
+        "no-square-term": authoring.Fault("the bound lacks its η² K term", {seven_eighths: 0}),
     },
     notes=[SYMBOLS, CONCAVITY],
     cases=[
@@ -170,7 +156,7 @@ case3 = paper.claim(
     ],
 )
 
-SEVEN_EIGHTHS = LemmaConstant(
+SEVEN_EIGHTHS = authoring.LemmaConstant(
     seven_eighths,
     "the 7/8 of Lemma 11 case 3",
     case3,
@@ -180,21 +166,23 @@ SEVEN_EIGHTHS = LemmaConstant(
 )
 
 
-@quantity("#1", precise=True)
+@authoring.quantity("#1", precise=True)
 def _without_arm(vector: Any, j: int) -> Any:
     return np.delete(vector, j - 1, axis=0) if isinstance(vector, np.ndarray) else (*vector[: j - 1], *vector[j:])
 
 
-xi_j = Quantity("ξ_j", precise=True, exact=lambda xi, j: xi[j - 1])(xi, j)
+xi_j = authoring.Quantity("ξ_j", precise=True, exact=lambda xi, j: xi[j - 1])(xi, j)
 
 
-def _over_other_arms(term: Callable[[Expression, Expression], Expression]) -> Expression:
-    return sum_over(term, _without_arm(xi, j), _without_arm(p, j), index="i≠j")
+def _over_other_arms(
+    term: Callable[[authoring.Expression, authoring.Expression], authoring.Expression],
+) -> authoring.Expression:
+    return authoring.sum_over(term, _without_arm(xi, j), _without_arm(p, j), index="i≠j")
 
 
 case4_leading_term = _over_other_arms(lambda xi_i, p_i: eta * xi_i / 2 * p_i ** (1 - alpha))
 as_printed = _over_other_arms(lambda xi_i, p_i: eta * xi_i / 2 * p_i ** (1 - alpha) + eta * (xi_i + 2 * xi_j) / 2 * p_i)
-as_proved = Constant(
+as_proved = authoring.Constant(
     _over_other_arms(lambda xi_i, p_i: eta * xi_i / 2 * p_i ** (1 - alpha) + eta * (xi_j + 2 * xi_i) / 2 * p_i)
 )
 
@@ -204,25 +192,25 @@ case4 = paper.claim(
     stability(state, iw, w, eta, alpha, xi, loss) <= as_proved,
     title="The stability of one round with importance weighting, sparing any one arm",
     variants={
-        "corrected": Variant("reported", "The paper's own proof (p. 38) gives ξ_j + 2ξ_i."),
-        "printed": Variant("printed", "The statement has ξ_i + 2ξ_j.", {as_proved: as_printed}),
+        "corrected": authoring.Variant("reported", "The paper's own proof (p. 38) gives ξ_j + 2ξ_i."),
+        "printed": authoring.Variant("printed", "The statement has ξ_i + 2ξ_j.", {as_proved: as_printed}),
     },
     hypotheses=[ANY_ADVERSARY, USES_IW, SMALL_STEPS],
     uses=["tsallis.lemma17"],
-    search=apply(searched_states, GIVEN, 1 / 4, SMALL_STEPS.is_assumed),
+    search=authoring.apply(searched_states, authoring.GIVEN, 1 / 4, SMALL_STEPS.is_assumed),
     trivial=1,
     faults={
         **_faults(iw, "no-weighting"),
-        "no-linear-term": Fault("the bound lacks its term linear in p_i", {as_proved: case4_leading_term}),
+        "no-linear-term": authoring.Fault("the bound lacks its term linear in p_i", {as_proved: case4_leading_term}),
     },
     errata=[
-        Erratum(
-            Flaw.MISPRINT,
+        authoring.Erratum(
+            authoring.Flaw.MISPRINT,
             "The statement (JMLR, p. 20) has ξ_i + 2ξ_j where its proof (p. 38) gives ξ_j + 2ξ_i. The two agree when "
             "ξ is symmetric, and no state is known to break either.",
-            printed=Notation("ξ_i + 2 ξ_j", r"\xi_i + 2 \xi_j"),
-            corrected=Notation("ξ_j + 2 ξ_i", r"\xi_j + 2 \xi_i"),
-            consequence=Consequence.TYPO,
+            printed=authoring.Notation("ξ_i + 2 ξ_j", r"\xi_i + 2 \xi_j"),
+            corrected=authoring.Notation("ξ_j + 2 ξ_i", r"\xi_j + 2 \xi_i"),
+            consequence=authoring.Consequence.TYPO,
             stands="Theorem 4, the one result that uses this case, is untouched: display 24 (p. 44) holds with "
             "either order.",
             credit=f"{REPORTED} The corrected form is the paper's own.",

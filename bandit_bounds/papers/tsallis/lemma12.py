@@ -1,19 +1,7 @@
 """Lemma 12: the penalty of any unbiased estimator, checked with the estimator ℓ̂ = ℓ."""
 
-from bandit_bounds.authoring import (
-    GIVEN,
-    Constant,
-    Expression,
-    Hypothesis,
-    Variant,
-    apply,
-    check,
-    control,
-    log,
-    maximum,
-    sum_over,
-    with_limit,
-)
+from bandit_bounds import authoring
+from bandit_bounds.authoring import check, control, log, maximum
 from bandit_bounds.papers.tsallis import penalty_settings as settings
 from bandit_bounds.papers.tsallis.penalty_settings import K, T, of_path, path, penalty, x
 from bandit_bounds.papers.tsallis.rising_rates import HALF_BY_DEFAULT as alpha
@@ -27,21 +15,21 @@ AMENDED = "For any positive rates, with R = Σ_{t=2..T} (t−1) (η_t/η_{t−1}
 NEARLY_TIGHT = "losses=0,1,1,1 eta=0.01 T=1e5"
 LATE_RISE = "losses=0,1 eta=0.01,10 rounds=9,1"
 
-unbiased = Hypothesis("unbiased", "the estimates are unbiased given the past")
-monotone = Hypothesis(
+unbiased = authoring.Hypothesis("unbiased", "the estimates are unbiased given the past")
+monotone = authoring.Hypothesis(
     "monotone",
-    apply(settings.never_rises, GIVEN),
+    authoring.apply(settings.never_rises, authoring.GIVEN),
     "the rate never rises (`bandit-bounds check tsallis.rates rate=… alpha=…` names the rounds in which a "
     "theorem's rate does; --variant derived allows rises)",
 )
-non_negative = Hypothesis("non-negative", "the estimates are not negative, as under importance weighting")
+non_negative = authoring.Hypothesis("non-negative", "the estimates are not negative, as under importance weighting")
 
 eta_T, R, d, p, xi_i = map(of_path, ("eta_T", "R", "d", "p", "xi_i"))
 paths = settings.open_settings(falling=monotone.is_assumed, losses=(0, 1), longest_phase=1e6)
 
-arms_factor = with_limit((K ** (1 - alpha) - 1) / (1 - alpha), 1 - alpha, log(K))
-horizon_factor = with_limit((1 - T**-alpha) / alpha, alpha, log(T))
-remainder = Constant(1)
+arms_factor = authoring.with_limit((K ** (1 - alpha) - 1) / (1 - alpha), 1 - alpha, log(K))
+horizon_factor = authoring.with_limit((1 - T**-alpha) / alpha, alpha, log(T))
+remainder = authoring.Constant(1)
 
 part1 = paper.claim(
     "lemma12.part1",
@@ -49,13 +37,13 @@ part1 = paper.claim(
     penalty(path) <= arms_factor * horizon_factor / eta_T + remainder,
     title="The penalty of the symmetric regulariser",
     variants={
-        "corrected": Variant("printed"),
-        "derived": Variant(
+        "corrected": authoring.Variant("printed"),
+        "derived": authoring.Variant(
             "derived", AMENDED, {remainder: remainder.content + R}, assumes=[non_negative], drops=[monotone]
         ),
     },
     settings=[*settings.PHASES, settings.RATE],
-    hypotheses=[unbiased, monotone, Hypothesis("symmetric", "every ξ_i = 1")],
+    hypotheses=[unbiased, monotone, authoring.Hypothesis("symmetric", "every ξ_i = 1")],
     uses=["tsallis.lemma20"],
     search=paths,
     trivial=settings.LARGEST_PENALTY,
@@ -81,17 +69,17 @@ part1 = paper.claim(
 )
 
 
-def shape(p: Expression) -> Expression:
+def shape(p: authoring.Expression) -> authoring.Expression:
     """The paper's (p^α − α p)/(1−α), in a form that keeps its digits near α = 1."""
-    return p**alpha * with_limit((1 - p ** (1 - alpha)) / (1 - alpha), 1 - alpha, -log(p)) + p
+    return p**alpha * authoring.with_limit((1 - p ** (1 - alpha)) / (1 - alpha), 1 - alpha, -log(p)) + p
 
 
 # The vectors d, p and xi_i have an entry for each pair of a round t and an arm i ≠ i*_T.
 PAIRS = "t, i≠i*_T"
-total = Constant(sum_over(lambda d_t, p, xi_i: d_t * shape(p) / xi_i, d, p, xi_i, index=PAIRS))
-amended_total = sum_over(lambda d_t, p, xi_i: maximum(d_t, 0) * shape(p) / xi_i, d, p, xi_i, index=PAIRS)
-horizon_factor = with_limit((1 - T ** -(alpha * x)) / alpha, alpha, log(T**x))
-remainder = Constant(T ** (1 - x))
+total = authoring.Constant(authoring.sum_over(lambda d_t, p, xi_i: d_t * shape(p) / xi_i, d, p, xi_i, index=PAIRS))
+amended_total = authoring.sum_over(lambda d_t, p, xi_i: maximum(d_t, 0) * shape(p) / xi_i, d, p, xi_i, index=PAIRS)
+horizon_factor = authoring.with_limit((1 - T ** -(alpha * x)) / alpha, alpha, log(T**x))
+remainder = authoring.Constant(T ** (1 - x))
 
 part2 = paper.claim(
     "lemma12.part2",
@@ -99,8 +87,8 @@ part2 = paper.claim(
     penalty(path) <= horizon_factor * total + remainder,
     title="The penalty in terms of the probabilities of the suboptimal arms",
     variants={
-        "corrected": Variant("printed"),
-        "derived": Variant(
+        "corrected": authoring.Variant("printed"),
+        "derived": authoring.Variant(
             "derived",
             AMENDED,
             {total: amended_total, remainder: remainder.content + R},

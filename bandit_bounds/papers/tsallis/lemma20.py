@@ -1,18 +1,7 @@
 """Lemma 20: the penalty against a fixed comparator, on one path of any estimates."""
 
-from bandit_bounds.authoring import (
-    GIVEN,
-    Constant,
-    Fault,
-    Hypothesis,
-    Var,
-    Variant,
-    apply,
-    check,
-    control,
-    equals,
-    sum_over,
-)
+from bandit_bounds import authoring
+from bandit_bounds.authoring import Var, check, control, equals
 from bandit_bounds.papers.tsallis import penalty_settings as settings
 from bandit_bounds.papers.tsallis.lemma12 import LATE_RISE, NEARLY_TIGHT
 from bandit_bounds.papers.tsallis.penalty_paths import Path
@@ -20,20 +9,24 @@ from bandit_bounds.papers.tsallis.penalty_settings import of_path, path, penalty
 from bandit_bounds.papers.tsallis.sources import paper
 
 ONE_PATH = "Here P_T = Σ_t (Φ_t(−L̂_{t−1}) − Φ_t(−L̂_t)) − min_i L̂_{T,i}, on one path of any real vectors ℓ̂_t."
-DERIVED = {"derived": Variant("derived", "The form for one path. Its expectation is the lemma, whose Ψ(v) cancels.")}
+DERIVED = {
+    "derived": authoring.Variant("derived", "The form for one path. Its expectation is the lemma, whose Ψ(v) cancels.")
+}
 NO_PRINTED_FORM = "the paper states it in expectation, and what is checked is the stronger form for one path"
 
-rate_factor = Constant(1)
+rate_factor = authoring.Constant(1)
 u = precisely(Path.comparator, path, rate_factor)
 d_t, Psi_w, eta_T = map(of_path, ("d_t", "Psi_w", "eta_T"))
 Psi_u = Var("Psi_u", meaning="follows from the path", default=precisely(Path.Psi, path, u), shown="Ψ(u)")
 regret_of_u = Var("regret_of_u", meaning="⟨u, L̂_T⟩ − min_i L̂_{T,i}", default=precisely(Path.regret_of, path, u))
-last_term = Constant(regret_of_u, "(⟨u, L̂_T⟩ − min_i L̂_{T,i})", r"(\langle u, \hat L_T \rangle - \min_i \hat L_{T,i})")
+last_term = authoring.Constant(
+    regret_of_u, "(⟨u, L̂_T⟩ − min_i L̂_{T,i})", r"(\langle u, \hat L_T \rangle - \min_i \hat L_{T,i})"
+)
 
-bound = Psi_u / eta_T - sum_over(lambda d_t, Psi_w: d_t * Psi_w, d_t, Psi_w, index="t") + last_term
+bound = Psi_u / eta_T - authoring.sum_over(lambda d_t, Psi_w: d_t * Psi_w, d_t, Psi_w, index="t") + last_term
 paths = settings.open_settings(falling=False, losses=(-3, 3), longest_phase=1e3)
 
-played = Constant(path)
+played = authoring.Constant(path)
 slowed = precisely(lambda path: Path({**path.settings, "eta": path.eta / 2}, path.alpha), path)
 
 lemma20 = paper.claim(
@@ -46,7 +39,9 @@ lemma20 = paper.claim(
     settings=[*settings.PHASES, settings.ANY_ESTIMATES, settings.RATE, settings.XI, settings.U],
     search=paths,
     trivial=settings.LARGEST_PENALTY,
-    faults={"half-rate": Fault("the policy plays half of the rate that the bound takes", {played: slowed}, 0.5)},
+    faults={
+        "half-rate": authoring.Fault("the policy plays half of the rate that the bound takes", {played: slowed}, 0.5)
+    },
     notes=[
         ONE_PATH,
         "Ψ_w is Ψ(w_t), d_1 = 1/η_1 and d_t = 1/η_t − 1/η_{t−1}.",
@@ -64,7 +59,7 @@ lemma20 = paper.claim(
 )
 
 SIGNED = "losses=2,-1,0.5 xi=1,0.2,5 eta=0.3 T=4"
-is_constant = apply(lambda given: len(set(given.get("eta", ()))) <= 1, GIVEN)
+is_constant = authoring.apply(lambda given: len(set(given.get("eta", ()))) <= 1, authoring.GIVEN)
 
 equality = paper.claim(
     "lemma20.equality",
@@ -74,8 +69,8 @@ equality = paper.claim(
     variants=DERIVED,
     no_printed_form=NO_PRINTED_FORM,
     settings=[*settings.PHASES, settings.ANY_ESTIMATES, settings.XI],
-    hypotheses=[Hypothesis("constant", is_constant, "the rate is constant")],
-    faults={"wrong-comparator": Fault("u is the weight vector of a rate 1% too large", {rate_factor: 1.01})},
+    hypotheses=[authoring.Hypothesis("constant", is_constant, "the rate is constant")],
+    faults={"wrong-comparator": authoring.Fault("u is the weight vector of a rate 1% too large", {rate_factor: 1.01})},
     search=paths,
     notes=[ONE_PATH],
     cases=[

@@ -10,32 +10,8 @@ from typing import Any
 
 import numpy as np
 
-from bandit_bounds.authoring import (
-    GAPS,
-    Constant,
-    E,
-    Expression,
-    Fault,
-    Floats,
-    Hypothesis,
-    InputError,
-    Play,
-    Quantity,
-    Sampled,
-    T,
-    Var,
-    Variant,
-    apply,
-    as_function,
-    branches,
-    check,
-    coefficients,
-    control,
-    quantity,
-    regimes,
-    summand,
-    terms,
-)
+from bandit_bounds import authoring
+from bandit_bounds.authoring import GAPS, E, Floats, T, Var, check, control
 from bandit_bounds.bandits.algorithms import ALPHA as alpha
 from bandit_bounds.bandits.environments import Arms, Switching
 from bandit_bounds.bandits.tsallis.policy import TsallisInf
@@ -48,30 +24,30 @@ from bandit_bounds.papers.tsallis.policies import faults_of_policy
 from bandit_bounds.papers.tsallis.sources import paper
 
 p = Var("p")
-PATHWISE = Variant(
+PATHWISE = authoring.Variant(
     "derived",
     "The lemmas' terms are concave in p = E w. Here each is taken at a run's own w and averaged, which gives less.",
 )
 OURS: dict[str, Any] = {"no_printed_form": "the paper goes on to estimate these sums"}
-WITH_GAPS = [regimes.SELF_BOUNDING, regimes.UNIQUE_BEST_ARM]
+WITH_GAPS = [authoring.regimes.SELF_BOUNDING, authoring.regimes.UNIQUE_BEST_ARM]
 
 
-def _by_powers(term: Expression, *names: str) -> dict[Fraction, Any]:
+def _by_powers(term: authoring.Expression, *names: str) -> dict[Fraction, Any]:
     """A term that is a sum of powers of p, with each coefficient as a function."""
-    return {power: as_function(c, *names) for power, c in (coefficients(term, p) or {}).items()}
+    return {power: authoring.as_function(c, *names) for power, c in (authoring.coefficients(term, p) or {}).items()}
 
 
 # At x = ∞ it is the same for every T > 1.
-_PENALTY_AT_HALF = _by_powers(summand(theorem1_proof.penalty_sum).at(p=p, xi_i=1, T=2), "d_t")
+_PENALTY_AT_HALF = _by_powers(authoring.summand(theorem1_proof.penalty_sum).at(p=p, xi_i=1, T=2), "d_t")
 
 
 class Theorem1Charge:
     """Lemma 11, in case 2 for IW and case 3 for RV once η ≤ 1 and as 1 before, and Lemma 12, part 2, at x = ∞."""
 
     def __init__(self, lemma: Any, rate: Rate) -> None:
-        second_order, first_order = terms(lemma.at())
-        self.rate, self.second_order = rate, as_function(second_order, "eta", "K")
-        self.first_order = _by_powers(summand(first_order).at(p_i=p), "eta")
+        second_order, first_order = authoring.terms(lemma.at())
+        self.rate, self.second_order = rate, authoring.as_function(second_order, "eta", "K")
+        self.first_order = _by_powers(authoring.summand(first_order).at(p_i=p), "eta")
 
     def __call__(self, gaps: Sequence[float], t: Floats, w: Floats) -> Floats:
         eta, d_t, is_rival = self.rate(t), inverse_rate_steps(self.rate, t), np.array(gaps)[:, None] > 0
@@ -85,11 +61,13 @@ class Theorem1Charge:
         return total
 
 
-_CASE_1 = as_function(summand(branches(lemma11.case1.at())[0]), "eta", "alpha", "xi_i", "p_i")
-_CASE_4 = as_function(
+_CASE_1 = authoring.as_function(
+    authoring.summand(authoring.branches(lemma11.case1.at())[0]), "eta", "alpha", "xi_i", "p_i"
+)
+_CASE_4 = authoring.as_function(
     display26.a_late * p ** (1 - alpha) + display26.b_late * p, "eta", "alpha", "xi_i", "best_xi", "p"
 )
-_PENALTY = as_function(display30.COEFFICIENT * lemma12.shape(p), "T", "alpha", "d_t", "xi_i", "p")
+_PENALTY = authoring.as_function(display30.COEFFICIENT * lemma12.shape(p), "T", "alpha", "d_t", "xi_i", "p")
 
 
 def _tuned_stability(alpha: float, gaps: Sequence[float], t: Floats, w: Floats) -> Floats:
@@ -109,16 +87,16 @@ def _theorem4_charge(alpha: float, horizon: int, gaps: Sequence[float], t: Float
     return _tuned_stability(alpha, gaps, t, w) + penalty.sum(axis=(0, 1))
 
 
-def _sampled(played: TsallisInf, arms: Arms, horizon: int, charge: Any, gaps: Sequence[float]) -> Sampled:
+def _sampled(played: TsallisInf, arms: Arms, horizon: int, charge: Any, gaps: Sequence[float]) -> authoring.Sampled:
     """Monte Carlo of the lemmas' terms along each run."""
-    return Sampled(charged(played, arms, horizon, partial(charge, gaps)))
+    return authoring.Sampled(charged(played, arms, horizon, partial(charge, gaps)))
 
 
 def _not_a_formula(*_: Any) -> float:
-    raise InputError("this side is measured along the policy's runs; use `check`")
+    raise authoring.InputError("this side is measured along the policy's runs; use `check`")
 
 
-lemmas = Quantity(
+lemmas = authoring.Quantity(
     "E Σ_t (S_t(w_t) + P_t(w_t))",
     r"\mathbb{E} \sum_t \left(S_t(w_t) + P_t(w_t)\right)",
     simulation=_sampled,
@@ -128,7 +106,7 @@ SAMPLED: dict[str, Any] = {"variants": {"derived": PATHWISE}, "methods": {"simul
 TERMS = "S_t(w) and P_t(w) are what Lemmas 11 and 12 allow round t at the probabilities w, with the theorem's own rate."
 
 
-def _theorem1(name: str, run: Play, charge: Theorem1Charge, lemma: Any, cases: Sequence[Any]) -> None:
+def _theorem1(name: str, run: authoring.Play, charge: Theorem1Charge, lemma: Any, cases: Sequence[Any]) -> None:
     paper.claim(
         f"thm1.{name}",
         "the proof of Theorem 1, pp. 22-23",
@@ -171,8 +149,8 @@ _theorem1(
 )
 
 tuned, rate = theorem4.run, display26.rate
-charge4 = apply(partial, _theorem4_charge, alpha, T)
-CONSTRAINED = [regimes.CONSTRAINED, regimes.UNIQUE_BEST_ARM]
+charge4 = authoring.apply(partial, _theorem4_charge, alpha, T)
+CONSTRAINED = [authoring.regimes.CONSTRAINED, authoring.regimes.UNIQUE_BEST_ARM]
 
 paper.claim(
     "thm4.measured",
@@ -180,7 +158,7 @@ paper.claim(
     E(tuned.regret)
     <= lemmas(tuned.policy, tuned.environment, T, charge4, GAPS)
     + display30.REMAINDER
-    + Constant(apply(float, cost_of_rising_rates(rate, 2, T)), "R"),
+    + authoring.Constant(authoring.apply(float, cost_of_rising_rates(rate, 2, T)), "R"),
     title="The inequality behind Theorem 4, at the measured probabilities",
     **SAMPLED,
     hypotheses=CONSTRAINED,
@@ -198,7 +176,7 @@ paper.claim(
 )
 
 
-@quantity("Σ_t S_t(E w_t)", r"\sum_t S_t(\mathbb{E} w_t)")
+@authoring.quantity("Σ_t S_t(E w_t)", r"\sum_t S_t(\mathbb{E} w_t)")
 def allowed_stability(played: TsallisInf, arms: Arms, horizon: int, rate: Rate) -> float:
     """Lemma 11, case 1, at the exact E w_t and the theorem's own rate."""
     t, means = np.arange(1.0, horizon + 1)[:, None], probabilities_by_round(played, arms, horizon)
@@ -206,15 +184,20 @@ def allowed_stability(played: TsallisInf, arms: Arms, horizon: int, rate: Rate) 
 
 
 def _stability(
-    name: str, theorem: str, run: Play, own_rate: Any, hypotheses: Sequence[Hypothesis], cases: Sequence[Any]
+    name: str,
+    theorem: str,
+    run: authoring.Play,
+    own_rate: Any,
+    hypotheses: Sequence[authoring.Hypothesis],
+    cases: Sequence[Any],
 ) -> None:
     paper.claim(
         name,
         f"the proof of {theorem}",
-        stability(apply(sums_over_paths, run.policy, run.environment, T))
+        stability(authoring.apply(sums_over_paths, run.policy, run.environment, T))
         <= allowed_stability(run.policy, run.environment, T, own_rate),
         title=f"The stability of the policy of {theorem.partition(',')[0]}, exactly, against Lemma 11",
-        variants={"derived": Variant("derived", "Lemma 11, case 1, added over the rounds.")},
+        variants={"derived": authoring.Variant("derived", "Lemma 11, case 1, added over the rounds.")},
         **OURS,
         hypotheses=hypotheses,
         trivial=T,
@@ -245,9 +228,15 @@ def _weighted_gaps(gaps: Sequence[float], t: Floats, w: Floats) -> Floats:
     return np.array(gaps) @ w.sum(axis=0)
 
 
-run, two = theorem1.run, Constant(2)
-played_gaps = Quantity("Σ_t Σ_i Δ_i E w_{t,i}", r"\sum_t \sum_i \Delta_i \mathbb{E} w_{t,i}", simulation=_sampled)
-c = Var("c", meaning="the total corruption, in the sup norm", default=apply(Switching.corruption, run.environment, T))
+run, two = theorem1.run, authoring.Constant(2)
+played_gaps = authoring.Quantity(
+    "Σ_t Σ_i Δ_i E w_{t,i}", r"\sum_t \sum_i \Delta_i \mathbb{E} w_{t,i}", simulation=_sampled
+)
+c = Var(
+    "c",
+    meaning="the total corruption, in the sup norm",
+    default=authoring.apply(Switching.corruption, run.environment, T),
+)
 
 paper.claim(
     "display5",
@@ -256,11 +245,13 @@ paper.claim(
     title="A total corruption of c gives the self-bounding condition with C = 2c",
     methods={"simulation": "simulation"},
     hypotheses=[
-        Hypothesis(
-            "switch", apply(isinstance, run.environment, Switching), "the corruption is that of adversary=switch"
+        authoring.Hypothesis(
+            "switch",
+            authoring.apply(isinstance, run.environment, Switching),
+            "the corruption is that of adversary=switch",
         )
     ],
-    faults={"no-two": Fault("the corruption is charged once, and not twice", {two: 1})},
+    faults={"no-two": authoring.Fault("the corruption is charged once, and not twice", {two: 1})},
     notes=["The corruption reverses the order of the arms for T1 rounds. If T1 > T/2, the best arm changes."],
     cases=[
         check("adversary=switch gaps=0,0.5 T1=400 T=1000"),
@@ -270,7 +261,7 @@ paper.claim(
 )
 
 
-def _by_ledger(name: str, theorem: Any, run: Play, steps: Sequence[Any], cases: Sequence[Any]) -> None:
+def _by_ledger(name: str, theorem: Any, run: authoring.Play, steps: Sequence[Any], cases: Sequence[Any]) -> None:
     total = Var(
         "L",
         meaning="the ledger's total",
@@ -282,7 +273,9 @@ def _by_ledger(name: str, theorem: Any, run: Play, steps: Sequence[Any], cases: 
         f"derived here, for {theorem.citation.partition(';')[0]}",
         E(run.regret) <= total,
         title=f"The regret against the round-by-round ledger of {theorem.citation.partition(',')[0]}",
-        variants={"derived": Variant("derived", "Lemmas 11 and 12 at each round's worst p, with no sum estimated.")},
+        variants={
+            "derived": authoring.Variant("derived", "Lemmas 11 and 12 at each round's worst p, with no sum estimated.")
+        },
         **OURS,
         hypotheses=theorem.hypotheses,
         faults=faults_of_policy(run.policy),

@@ -8,24 +8,8 @@ from typing import Any
 
 import numpy as np
 
-from bandit_bounds.authoring import (
-    GIVEN,
-    Computed,
-    Expression,
-    Family,
-    Floats,
-    InputError,
-    Instance,
-    Quantity,
-    Var,
-    apply,
-    between,
-    choice,
-    integer,
-    quantity,
-    real,
-    reals,
-)
+from bandit_bounds import authoring
+from bandit_bounds.authoring import Floats, Var
 from bandit_bounds.papers.tsallis.penalty_paths import Path
 from bandit_bounds.papers.tsallis.rising_rates import HALF_BY_DEFAULT, THEOREM_RATES, rises
 
@@ -42,17 +26,17 @@ PATH_SETTINGS = ("rounds", "eta", "losses", "xi", "u", "x")
 
 
 def _read_x(text: str) -> float:
-    return math.inf if text.lower() in ("inf", "∞") else real(1, 20)(text)
+    return math.inf if text.lower() in ("inf", "∞") else authoring.real(1, 20)(text)
 
 
 def _read_rounds(text: str) -> tuple[int, ...]:
-    rounds = reals(1, 1e12)(text)
+    rounds = authoring.reals(1, 1e12)(text)
     if any(length % 1 for length in rounds):
-        raise InputError("must be whole numbers")
+        raise authoring.InputError("must be whole numbers")
     return tuple(map(int, rounds))
 
 
-def n_phases(instance: Instance) -> int:
+def n_phases(instance: authoring.Instance) -> int:
     if instance.get("rate") in THEOREM_RATES:
         return instance["T"]
     for name in ("rounds", "eta"):
@@ -61,11 +45,11 @@ def n_phases(instance: Instance) -> int:
     return 1 if "rate" not in instance.variables else min(SEARCHED_PHASES, instance.get("T", SEARCHED_PHASES))
 
 
-def _n_arms(instance: Instance) -> int:
+def _n_arms(instance: authoring.Instance) -> int:
     return next((len(instance[name]) for name in ("xi", "u", "losses") if name in instance), 3)
 
 
-def _horizon(instance: Instance) -> int | None:
+def _horizon(instance: authoring.Instance) -> int | None:
     if "rounds" in instance:
         return sum(instance["rounds"])
     if instance.get("rate") in THEOREM_RATES:
@@ -73,7 +57,7 @@ def _horizon(instance: Instance) -> int | None:
     return n_phases(instance) if n_phases(instance) > 1 and "eta" in instance else None
 
 
-def _rates(instance: Instance) -> Floats:
+def _rates(instance: authoring.Instance) -> Floats:
     if instance.get("rate") not in THEOREM_RATES:
         return np.array(instance["eta"])
     rate = THEOREM_RATES[instance["rate"]](instance["K"], instance["alpha"])
@@ -82,36 +66,40 @@ def _rates(instance: Instance) -> Floats:
     return eta
 
 
-def never_rises(instance: Instance) -> bool:
+def never_rises(instance: authoring.Instance) -> bool:
     if instance.get("rate") in THEOREM_RATES:
         return not rises(THEOREM_RATES[instance["rate"]](instance["K"], instance["alpha"]), instance["T"])
     return instance.get("rate") != "rising" and bool((np.diff(instance.get("eta", ())) <= 0).all())
 
 
-def refuse_a_mismatch(instance: Instance) -> None:
+def refuse_a_mismatch(instance: authoring.Instance) -> None:
     arms, phases = instance["K"], n_phases(instance)
     if arms < 2:
-        raise InputError("the penalty needs at least 2 arms")
+        raise authoring.InputError("the penalty needs at least 2 arms")
     if arms * phases > MAX_ENTRIES:
-        raise InputError(f"{arms} arms and {phases:,} rates are too many; their product may be {MAX_ENTRIES:,} at most")
+        raise authoring.InputError(
+            f"{arms} arms and {phases:,} rates are too many; their product may be {MAX_ENTRIES:,} at most"
+        )
     if "rate" in instance and "eta" in instance:
-        raise InputError("rate= and eta= each describe the rates; give one")
+        raise authoring.InputError("rate= and eta= each describe the rates; give one")
     if instance.get("rate") in THEOREM_RATES and "rounds" in instance:
-        raise InputError(f"rate={instance['rate']} changes in every round; give T= in place of rounds=")
+        raise authoring.InputError(f"rate={instance['rate']} changes in every round; give T= in place of rounds=")
     if instance.get("rate") == "rising" and phases < 2:
-        raise InputError("rate=rising needs at least 2 phases")
+        raise authoring.InputError("rate=rising needs at least 2 phases")
     for name, lengths in {"xi": [arms], "u": [arms], "eta": [1, phases], "losses": [arms, arms * phases]}.items():
         if name in instance and len(instance[name]) not in lengths:
-            raise InputError(f"{name}= has {len(instance[name])} entries, but K={arms} and there are {phases} phases")
+            raise authoring.InputError(
+                f"{name}= has {len(instance[name])} entries, but K={arms} and there are {phases} phases"
+            )
     if "rounds" in instance and instance["T"] != sum(instance["rounds"]):
-        raise InputError(f"T={instance['T']}, but rounds= adds up to {sum(instance['rounds'])}")
+        raise authoring.InputError(f"T={instance['T']}, but rounds= adds up to {sum(instance['rounds'])}")
     if instance.get("T", phases) < phases:
-        raise InputError(f"T={instance['T']} is less than the {phases} phases")
+        raise authoring.InputError(f"T={instance['T']} is less than the {phases} phases")
     if "u" in instance and abs(sum(instance["u"]) - 1) > 1e-9:
-        raise InputError("u= must add up to 1")
+        raise authoring.InputError("u= must add up to 1")
 
 
-def _completed(instance: Instance, falling: bool = False, **searched: Floats) -> dict[str, Any]:
+def _completed(instance: authoring.Instance, falling: bool = False, **searched: Floats) -> dict[str, Any]:
     """Each variable as [entry, path]: from the search, or else from the settings, or else by default."""
     arms, phases = instance["K"], n_phases(instance)
     values = {name: np.atleast_2d(value) for name, value in searched.items()}
@@ -138,7 +126,7 @@ def _completed(instance: Instance, falling: bool = False, **searched: Floats) ->
     return values
 
 
-def _candidates(instance: Instance, falling: bool, **searched: Floats) -> dict[str, Any]:
+def _candidates(instance: authoring.Instance, falling: bool, **searched: Floats) -> dict[str, Any]:
     values = _completed(instance, falling, **searched)
     scalars = {"K": instance["K"], "alpha": instance["alpha"]} | ({"x": values.pop("x")[0]} if "x" in values else {})
     return scalars | dict(zip(values, _side_by_side(*values.values()), strict=True))
@@ -150,50 +138,54 @@ def _side_by_side(*batches: Floats) -> list[Floats]:
     return [np.broadcast_to(batch, (len(batch), size)) for batch in batches]
 
 
-def _families(instance: Instance, falling: bool, losses: tuple[float, float], longest_phase: float) -> list[Family]:
+def _families(
+    instance: authoring.Instance, falling: bool, losses: tuple[float, float], longest_phase: float
+) -> list[authoring.Family]:
     if "losses" in instance:
         return []
     refuse_a_mismatch(instance)
     arms, phases, is_theorem_rate = instance["K"], n_phases(instance), instance.get("rate") in THEOREM_RATES
     if arms > MAX_SEARCHED_ARMS:
-        raise InputError(f"a search takes at most {MAX_SEARCHED_ARMS} arms; give losses= to check one path")
+        raise authoring.InputError(f"a search takes at most {MAX_SEARCHED_ARMS} arms; give losses= to check one path")
     ranges = {
-        "losses": between(*losses, entries=arms * min(phases, SEARCHED_PHASES)),
-        "rounds": between(1, longest_phase, log=True, entries=phases),
-        "eta": between(1e-4, 30, log=True, entries=phases if "rate" in instance.variables else 1),
-        "xi": between(0.01, 100, log=True, entries=arms),
-        "u": between(1e-3, 1, log=True, entries=arms),
-        "x": between(1, 4),
+        "losses": authoring.between(*losses, entries=arms * min(phases, SEARCHED_PHASES)),
+        "rounds": authoring.between(1, longest_phase, log=True, entries=phases),
+        "eta": authoring.between(1e-4, 30, log=True, entries=phases if "rate" in instance.variables else 1),
+        "xi": authoring.between(0.01, 100, log=True, entries=arms),
+        "u": authoring.between(1e-3, 1, log=True, entries=arms),
+        "x": authoring.between(1, 4),
     }
     given = {*instance.settings, *(("eta", "rounds") if is_theorem_rate else ())}
     ranges = {name: domain for name, domain in ranges.items() if name in instance.variables and name not in given}
     alphas = [instance["alpha"]] if "alpha" in instance or is_theorem_rate else SEARCHED_ALPHAS
     points = (partial(_candidates, instance.replace(alpha=alpha), falling) for alpha in alphas)
-    return [Family(ranges, point, generations=50, floor=0.01) for point in points]
+    return [authoring.Family(ranges, point, generations=50, floor=0.01) for point in points]
 
 
-def open_settings(*, falling: Expression | bool, losses: tuple[float, float], longest_phase: float) -> Expression:
+def open_settings(
+    *, falling: authoring.Expression | bool, losses: tuple[float, float], longest_phase: float
+) -> authoring.Expression:
     """A search over whatever is not typed, unless losses= is. With `falling` it tries only rates that never rise."""
-    return apply(_families, GIVEN, falling, losses, longest_phase)
+    return authoring.apply(_families, authoring.GIVEN, falling, losses, longest_phase)
 
 
-def _path(instance: Instance, alpha: Any) -> Path:
+def _path(instance: authoring.Instance, alpha: Any) -> Path:
     """The path that a search gave, or else the typed one, in the arithmetic of `alpha`."""
     if "losses" in instance and "losses" not in instance.settings:
         values = {name: np.atleast_1d(instance[name]) for name in PATH_SETTINGS if name in instance}
     else:
         refuse_a_mismatch(instance)
         if instance.get("rate") == "rising":
-            raise InputError("rate=rising is for a search; with losses= give the rates by eta=")
+            raise authoring.InputError("rate=rising is for a search; with losses= give the rates by eta=")
         values = {name: column[:, 0] for name, column in _completed(instance).items()}
     if not isinstance(alpha, float):
         values = {name: np.frompyfunc(type(alpha), 1, 1)(value) for name, value in values.items()}
     return Path(values, alpha)
 
 
-def precisely(function: Callable[..., Any], *arguments: Any) -> Expression:
+def precisely(function: Callable[..., Any], *arguments: Any) -> authoring.Expression:
     """Like `apply`, for a function that takes batches and mpmath numbers."""
-    return Quantity(None, precise=True, exact=function)(*arguments)
+    return authoring.Quantity(None, precise=True, exact=function)(*arguments)
 
 
 def of_path(name: str) -> Var:
@@ -201,31 +193,33 @@ def of_path(name: str) -> Var:
     return Var(name, meaning="follows from the path", default=precisely(attrgetter(name), path))
 
 
-@quantity("P_T", "P_T", precise=True)
+@authoring.quantity("P_T", "P_T", precise=True)
 def penalty(path: Path) -> Any:
     if path.eta.ndim > 1:
         return path.penalty
     where = {name: value.astype(float).tolist() for name, value in path.settings.items()}
     where = {"K": len(path.losses), "alpha": float(path.alpha), **where}
-    return Computed(path.penalty, tolerance=TOLERANCE, where=where)
+    return authoring.Computed(path.penalty, tolerance=TOLERANCE, where=where)
 
 
 _LOSSES = "K losses for all rounds, or K for each phase in turn (then give K). Without it the path is searched"
-K = Var("K", integer(2), "the number of arms", _n_arms)
-T = Var("T", integer(1, 1e12), "the horizon", _horizon)
+K = Var("K", authoring.integer(2), "the number of arms", _n_arms)
+T = Var("T", authoring.integer(1, 1e12), "the horizon", _horizon)
 PHASES = (
     K,
     T,
     HALF_BY_DEFAULT,
-    Var("losses", reals(0, 1), _LOSSES),
+    Var("losses", authoring.reals(0, 1), _LOSSES),
     Var("rounds", _read_rounds, "the length of each phase"),
-    Var("eta", reals(1e-9, 1e6), "the learning rate of each phase"),
+    Var("eta", authoring.reals(1e-9, 1e6), "the learning rate of each phase"),
 )
-ANY_ESTIMATES = Var("losses", reals(-1e6, 1e6), _LOSSES)
-RATE = Var("rate", choice(*THEOREM_RATES, "rising"), f"{', '.join(THEOREM_RATES)}; or rising, to search with a rise")
-XI = Var("xi", reals(1e-6, 1e6), "the regulariser's ξ_i")
-U = Var("u", reals(0, 1), "the comparator, in the simplex; on a typed path by default the worst")
+ANY_ESTIMATES = Var("losses", authoring.reals(-1e6, 1e6), _LOSSES)
+RATE = Var(
+    "rate", authoring.choice(*THEOREM_RATES, "rising"), f"{', '.join(THEOREM_RATES)}; or rising, to search with a rise"
+)
+XI = Var("xi", authoring.reals(1e-6, 1e6), "the regulariser's ξ_i")
+U = Var("u", authoring.reals(0, 1), "the comparator, in the simplex; on a typed path by default the worst")
 x = Var("x", _read_x, "from 1 to 20, or inf", 1.0)
 
-path = precisely(_path, GIVEN, HALF_BY_DEFAULT)
+path = precisely(_path, authoring.GIVEN, HALF_BY_DEFAULT)
 LARGEST_PENALTY = precisely(attrgetter("largest_penalty"), path)

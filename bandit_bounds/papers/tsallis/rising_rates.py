@@ -4,20 +4,8 @@ import bisect
 import math
 from collections.abc import Callable
 
-from bandit_bounds.authoring import (
-    Computed,
-    Constant,
-    Fault,
-    Var,
-    Variant,
-    apply,
-    check,
-    choice,
-    control,
-    integer,
-    quantity,
-    working_digits,
-)
+from bandit_bounds import authoring
+from bandit_bounds.authoring import Var, check, control
 from bandit_bounds.bandits.algorithms import ALPHA
 from bandit_bounds.bandits.tsallis import rates
 from bandit_bounds.papers.tsallis.sources import paper
@@ -37,7 +25,7 @@ def _rises_at(rate: rates.Rate, t: int) -> bool:
     import mpmath
 
     # Near t = 1e18 neighbouring rates can share 36 digits, and more at the peak.
-    with working_digits(80):
+    with authoring.working_digits(80):
         return bool(rate(mpmath.mpf(t)) > rate(mpmath.mpf(t - 1)))
 
 
@@ -75,8 +63,8 @@ def _peak(name: str, alpha: float) -> float:
     return 1.0
 
 
-@quantity("the last t ≤ T with η_t > η_{t−1}", r"\max\{t \le T : \eta_t > \eta_{t-1}\}")
-def last_rise(name: str, n_arms: int, alpha: float, horizon: int) -> Computed:
+@authoring.quantity("the last t ≤ T with η_t > η_{t−1}", r"\max\{t \le T : \eta_t > \eta_{t-1}\}")
+def last_rise(name: str, n_arms: int, alpha: float, horizon: int) -> authoring.Computed:
     """Neighbouring rates compared in 80 digits."""
     rounds = rises(THEOREM_RATES[name](n_arms, alpha), horizon)
     if rounds:
@@ -91,15 +79,15 @@ def last_rise(name: str, n_arms: int, alpha: float, horizon: int) -> Computed:
             condition = "for every α" if threshold == 1 else f"exactly where α < {threshold:.6f}"
             notes.append(f"η_{t} > η_{t - 1} {condition}.")
     where = {"first_rise": rounds[0], "last_rise": rounds[-1]} if rounds else {}
-    return Computed(rounds[-1] if rounds else 0, where=where, notes=tuple(notes))
+    return authoring.Computed(rounds[-1] if rounds else 0, where=where, notes=tuple(notes))
 
 
-rate = Var("rate", choice(*THEOREM_RATES), f"whose rate: {', '.join(THEOREM_RATES)}", "tsallis-gap-tuned")
-K = Var("K", integer(2), "the number of arms, which only scales a rate", 2)
-T = Var("T", integer(1), "the horizon", 10**12)
-t_peak = Var("t_peak", meaning="where the rate peaks", default=apply(_peak, rate, HALF_BY_DEFAULT))
+rate = Var("rate", authoring.choice(*THEOREM_RATES), f"whose rate: {', '.join(THEOREM_RATES)}", "tsallis-gap-tuned")
+K = Var("K", authoring.integer(2), "the number of arms, which only scales a rate", 2)
+T = Var("T", authoring.integer(1), "the horizon", 10**12)
+t_peak = Var("t_peak", meaning="where the rate peaks", default=authoring.apply(_peak, rate, HALF_BY_DEFAULT))
 
-played_alpha = Constant(HALF_BY_DEFAULT)
+played_alpha = authoring.Constant(HALF_BY_DEFAULT)
 
 # A rate that falls from the real number t_peak on has η_t > η_{t−1} only where t − 1 < t_peak.
 rising_rates = paper.claim(
@@ -108,14 +96,16 @@ rising_rates = paper.claim(
     last_rise(rate, K, played_alpha, T) <= t_peak + 1,
     title="The rounds in which each theorem's learning rate rises",
     variants={
-        "derived": Variant(
+        "derived": authoring.Variant(
             "derived", "t_peak is 1 in Theorem 1, (1+α)^(1/α) in Theorem 3 and α^(−1/(1−α)) in Theorem 4."
         )
     },
     no_printed_form="the paper does not say where its rates rise",
     trivial=T,
     faults={
-        "other-alpha": Fault("the rate is that of an α smaller by a tenth", {played_alpha: 0.9 * HALF_BY_DEFAULT}, 0.9)
+        "other-alpha": authoring.Fault(
+            "the rate is that of an α smaller by a tenth", {played_alpha: 0.9 * HALF_BY_DEFAULT}, 0.9
+        )
     },
     notes=["Lemma 12 asks for a rate that never rises. The result names the rises; with none, the left side is 0."],
     cases=[

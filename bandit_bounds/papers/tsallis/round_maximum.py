@@ -1,46 +1,29 @@
 """The maximum on p. 23 of the JMLR version: the most that one arm adds in a late round, in the proof of Theorem 1."""
 
-from bandit_bounds.authoring import (
-    Computed,
-    Consequence,
-    Constant,
-    Erratum,
-    Flaw,
-    Hypothesis,
-    InputError,
-    Real,
-    Var,
-    Variant,
-    check,
-    control,
-    erratum,
-    integer,
-    quantity,
-    real,
-    sqrt,
-)
+from bandit_bounds import authoring
+from bandit_bounds.authoring import Real, Var, check, control, erratum, sqrt
 from bandit_bounds.papers.tsallis.sources import paper
 
-lam = Var("lam", real(1e-9, 1), "λ, the weight of the self-bounding condition", 1.0, shown="λ")
-gap = Var("gap", real(1e-9, 1), "Δ, the arm's gap", 0.5, shown="Δ")
-t = Var("t", integer(1), "the round", 16)
+lam = Var("lam", authoring.real(1e-9, 1), "λ, the weight of the self-bounding condition", 1.0, shown="λ")
+gap = Var("gap", authoring.real(1e-9, 1), "Δ, the arm's gap", 0.5, shown="Δ")
+t = Var("t", authoring.integer(1), "the round", 16)
 
 
-@quantity(
+@authoring.quantity(
     "max_{z≥0} (2 (√z + z/4)/√t − λ Δ z)",
     r"\max_{z \ge 0} \left(\frac{2 (\sqrt z + z/4)}{\sqrt t} - \lambda \Delta z\right)",
     precise=True,
 )
-def largest_value(lam: Real, gap: Real, t: Real) -> Computed:
+def largest_value(lam: Real, gap: Real, t: Real) -> authoring.Computed:
     """The function at its stationary point, in 80 digits."""
     root = sqrt(0 * lam + t)  # In the precision of λ: just past T_0, λΔ and 1/(2√t) can share 18 digits.
     if (excess := lam * gap * root - 1 / 2) < 1e-60:  # Typed decimals come this close only by being equal.
-        raise InputError("the maximum is infinite unless λ Δ > 1/(2√t)")
+        raise authoring.InputError("the maximum is infinite unless λ Δ > 1/(2√t)")
     z = excess**-2  # The function is concave, and its derivative is 0 here.
-    return Computed(2 * (sqrt(z) + z / 4) / root - lam * gap * z, where={"z": float(z)})
+    return authoring.Computed(2 * (sqrt(z) + z / 4) / root - lam * gap * z, where={"z": float(z)})
 
 
-two = Constant(2)
+two = authoring.Constant(2)
 WITNESS = "lam=1 gap=0.5 t=16"
 
 round_maximum = paper.claim(
@@ -49,16 +32,16 @@ round_maximum = paper.claim(
     largest_value(lam, gap, t) <= 1 / ((lam * gap - 1 / (two * sqrt(t))) * t),
     title="The most that one arm adds in a late round, under the self-bounding condition",
     variants={
-        "corrected": Variant("derived", "The page's own rule γ²/β gives 1/(2√t)."),
-        "printed": Variant("printed", "The JMLR version has 1/(4√t).", {two: 4}),
+        "corrected": authoring.Variant("derived", "The page's own rule γ²/β gives 1/(2√t)."),
+        "printed": authoring.Variant("printed", "The JMLR version has 1/(4√t).", {two: 4}),
     },
-    hypotheses=[Hypothesis("late", t - 1 >= 1 / (2 * lam * gap) ** 2, "t > T_0 ≥ ⌈1/(2λΔ)²⌉")],
+    hypotheses=[authoring.Hypothesis("late", t - 1 >= 1 / (2 * lam * gap) ** 2, "t > T_0 ≥ ⌈1/(2λΔ)²⌉")],
     errata=[
-        Erratum(
-            Flaw.FALSE,
+        authoring.Erratum(
+            authoring.Flaw.FALSE,
             "On p. 23 of the JMLR version this maximum is given as 1/((λΔ − 1/(4√t)) t), and the next lines go on "
             "with that value. The term in z is z/(2√t), so the maximum is 1/((λΔ − 1/(2√t)) t), which is larger.",
-            consequence=Consequence.MENDED,
+            consequence=authoring.Consequence.MENDED,
             stands="Theorem 1 stands. With T_0 = ⌈1/(λΔ_min)²⌉ the same proof gives its gap clauses with 2/Δ_min "
             "for 1/Δ_min, as arXiv v6 is reported to state them. Our ledger, which avoids this step, covers the "
             "journal's 1/Δ_min too, over the range scanned.",

@@ -4,33 +4,8 @@ import itertools
 import math
 from collections.abc import Sequence
 
-from bandit_bounds.authoring import (
-    GIVEN,
-    ROUNDING,
-    Argument,
-    Constant,
-    Hypothesis,
-    InputError,
-    Lemma,
-    Sum,
-    Telescope,
-    Var,
-    Variant,
-    apply,
-    check,
-    control,
-    exp,
-    integer,
-    log,
-    maximum,
-    minimum,
-    real,
-    reals,
-    repeated,
-    sqrt,
-    sum_over,
-    with_limit,
-)
+from bandit_bounds import authoring
+from bandit_bounds.authoring import Sum, Var, check, control, exp, log, maximum, minimum, sqrt
 from bandit_bounds.papers.tsallis.long_sums import root_steps, tail_sum
 from bandit_bounds.papers.tsallis.sources import paper
 
@@ -55,27 +30,29 @@ def grid(**values: Sequence[str]) -> list[str]:
 
 def _is_in_simplex(z: Sequence[float], K: int) -> bool:
     if z and len(z) != K:
-        raise InputError(f"K={K}, but z has {len(z)} entries")
-    return not z or abs(math.fsum(z) - 1) <= ROUNDING / 2
+        raise authoring.InputError(f"K={K}, but z has {len(z)} entries")
+    return not z or abs(math.fsum(z) - 1) <= authoring.ROUNDING / 2
 
 
-K = Var("K", integer(1), "the number of arms", lambda given: len(given.get("z", ())) or None)
-alpha = Var("alpha", real(0, 1, exclusive=True), "the Tsallis exponent")
-z = Var("z", reals(0, 1), "a probability vector; uniform by default", repeated(1 / K, K))
+K = Var("K", authoring.integer(1), "the number of arms", lambda given: len(given.get("z", ())) or None)
+alpha = Var("alpha", authoring.real(0, 1, exclusive=True), "the Tsallis exponent")
+z = Var("z", authoring.reals(0, 1), "a probability vector; uniform by default", authoring.repeated(1 / K, K))
 r = Var("r", "[0, inf)")
 
 simplex_max = paper.claim(
     "simplex-max",
     "Proof of Theorem 3, p. 24",
-    sum_over(lambda z_i: z_i ** (1 - alpha), z) <= K**alpha,
+    authoring.sum_over(lambda z_i: z_i ** (1 - alpha), z) <= K**alpha,
     title="Σ z_i^(1−α) is largest at the uniform point of the simplex",
     hypotheses=[
-        Hypothesis(
-            "simplex", apply(lambda given: _is_in_simplex(given.get("z", ()), given["K"]), GIVEN), "the z_i add up to 1"
+        authoring.Hypothesis(
+            "simplex",
+            authoring.apply(lambda given: _is_in_simplex(given.get("z", ()), given["K"]), authoring.GIVEN),
+            "the z_i add up to 1",
         )
     ],
-    argument=Argument(
-        made_for=sum_over(lambda z_i: z_i ** (1 - alpha), z) <= K**alpha,
+    argument=authoring.Argument(
+        made_for=authoring.sum_over(lambda z_i: z_i ** (1 - alpha), z) <= K**alpha,
         region="every K ≥ 1, 0 < α < 1 and z in the simplex",
         hand_steps=["add the inequality below over r = K z_i. These add up to K, so Σ r^(1−α) ≤ K."],
         obligations=[r ** (1 - alpha) <= alpha + (1 - alpha) * r],
@@ -93,14 +70,16 @@ simplex_max = paper.claim(
     ],
 )
 
-t, T = Var("t"), Var("T", integer(2), "the last term")
+t, T = Var("t"), Var("T", authoring.integer(2), "the last term")
 
 lemma13 = paper.claim(
     "lemma13",
     "Lemma 13, p. 31",
     Sum(sqrt(t) - sqrt(t - 1) - 1 / (2 * sqrt(t)), t, 2, T, by=root_steps(T, 1 / 2)) <= 1 / 4,
     title="The steps of √t pass their slopes by at most 1/4 in all",
-    argument=Argument(hints=[Telescope(-1 / (4 * sqrt(t)), t)], probes=grid(T=["2", "1000", "1e18"])),
+    argument=authoring.Argument(
+        hints=[authoring.Telescope(-1 / (4 * sqrt(t)), t)], probes=grid(T=["2", "1000", "1e18"])
+    ),
     methods=PROOF_OR_POINT,
     notes=["The paper states it for the whole series, which adds up to −(1 + ζ(1/2))/2 = 0.2301…"],
     cases=[
@@ -114,7 +93,7 @@ lemma13 = paper.claim(
 
 x, y = Var("x", "(0, inf)", "the exponent, above 0"), Var("y", "(0, inf)", "the base, above 0")
 h = Var("h", "(0, inf)", "the step in x, above 0")
-POSITIVE = Hypothesis("positive", "x > 0 and y > 0")
+POSITIVE = authoring.Hypothesis("positive", "x > 0 and y > 0")
 PROBES = {"x": ["1e-40", "0.5", "2"], "y": ["0.2", "1", "1.001", "10", "1e20"]}
 
 lemma14 = paper.claim(
@@ -123,7 +102,7 @@ lemma14 = paper.claim(
     (1 - y**-x) / x <= minimum(1 / x, log(y)),
     title="The power quotient is at most 1/x and at most log y",
     hypotheses=[POSITIVE],
-    argument=Argument(probes=grid(**PROBES)),
+    argument=authoring.Argument(probes=grid(**PROBES)),
     notes=["The lemma's other two parts are tsallis.lemma14.monotone and tsallis.lemma14.limit."],
     cases=[
         *WHOLE_REGION,
@@ -141,8 +120,8 @@ lemma14_monotone = paper.claim(
     "Lemma 14, p. 32",
     (1 - y ** (-x - h)) / (x + h) <= (1 - y**-x) / x,
     title="The power quotient does not increase with x",
-    hypotheses=[POSITIVE, Hypothesis("step", "h > 0")],
-    argument=Argument(probes=grid(**PROBES, h=["1e-30", "1"])),
+    hypotheses=[POSITIVE, authoring.Hypothesis("step", "h > 0")],
+    argument=authoring.Argument(probes=grid(**PROBES, h=["1e-30", "1"])),
     cases=[*WHOLE_REGION, check("x=0.5 y=10 h=1e-30")],
 )
 
@@ -151,24 +130,27 @@ lemma14_limit = paper.claim(
     "Lemma 14, p. 32",
     abs((1 - y**-x) / x - log(y)) <= x * log(y) ** 2 * maximum(1, y**-x) / 2,
     title="The power quotient tends to log y as x → 0",
-    variants={"derived": Variant("derived", "Taylor's remainder, which tends to 0.")},
+    variants={"derived": authoring.Variant("derived", "Taylor's remainder, which tends to 0.")},
     no_printed_form="the paper states the limit, and no rate of convergence",
     hypotheses=[POSITIVE],
     proxy=True,
-    argument=Argument(probes=grid(**PROBES)),
+    argument=authoring.Argument(probes=grid(**PROBES)),
     cases=[*WHOLE_REGION, check("x=1e-300 y=10")],
 )
 
 b, c = Var("b", "(0, inf)", "the coefficient of t^(3/2)"), Var("c", "(0, inf)", "the coefficient of t")
-T0, T = Var("T0", integer(0), "the sum starts after this round"), Var("T", integer(1), "the last round")
+T0, T = (
+    Var("T0", authoring.integer(0), "the sum starts after this round"),
+    Var("T", authoring.integer(1), "the last round"),
+)
 
 lemma15 = paper.claim(
     "lemma15",
     "Lemma 15, p. 32",
     Sum(1 / (b * t ** (3 / 2) - c * t), t, T0 + 1, T, by=tail_sum(b, c, T0, T)) <= 2 / (b * sqrt(T0) - c),
     title="A tail sum is at most 2/(b √T0 − c)",
-    hypotheses=[Hypothesis("positive-terms", b * sqrt(T0) > c), Hypothesis("order", T0 < T)],
-    argument=Argument(probes=grid(b=["1"], c=["0.01", "0.99"], T0=["1", "1000"], T=["1001", "1e7", "1e18"])),
+    hypotheses=[authoring.Hypothesis("positive-terms", b * sqrt(T0) > c), authoring.Hypothesis("order", T0 < T)],
+    argument=authoring.Argument(probes=grid(b=["1"], c=["0.01", "0.99"], T0=["1", "1000"], T=["1001", "1e7", "1e18"])),
     methods=PROOF_OR_POINT,
     cases=[
         check(),
@@ -187,15 +169,17 @@ beta, L, near, far = Var("beta", "(0, 1]"), Var("L", "(0, inf)"), Var("u", "[0, 
 lemma16 = paper.claim(
     "lemma16",
     "Lemma 16, p. 33",
-    with_limit((1 - z ** (alpha - 1)) / (1 - alpha), 1 - alpha, log(z)) <= log(z) ** alpha,
+    authoring.with_limit((1 - z ** (alpha - 1)) / (1 - alpha), 1 - alpha, log(z)) <= log(z) ** alpha,
     title="The power quotient is at most a power of the logarithm",
-    hypotheses=[Hypothesis("range", "0 ≤ α ≤ 1 and z ≥ 1; 0^0 is 1, and at α = 1 the left side is its limit log z")],
-    argument=Argument(
+    hypotheses=[
+        authoring.Hypothesis("range", "0 ≤ α ≤ 1 and z ≥ 1; 0^0 is 1, and at α = 1 the left side is its limit log z")
+    ],
+    argument=authoring.Argument(
         # With β = 1 − α and L = log z, the first two serve for β L ≤ 3, and the third beyond.
         hints=[
-            Lemma(1 - exp(-near) <= near * exp(-3 * near / 8), {"u": (1 - alpha) * log(z)}),
-            Lemma(L * exp(-3 * beta * L / 8) <= L ** (1 - beta), {"beta": 1 - alpha, "L": log(z)}),
-            Lemma(beta * (far / beta) ** (1 - beta) >= 1, {"beta": 1 - alpha, "u": (1 - alpha) * log(z)}),
+            authoring.Lemma(1 - exp(-near) <= near * exp(-3 * near / 8), {"u": (1 - alpha) * log(z)}),
+            authoring.Lemma(L * exp(-3 * beta * L / 8) <= L ** (1 - beta), {"beta": 1 - alpha, "L": log(z)}),
+            authoring.Lemma(beta * (far / beta) ** (1 - beta) >= 1, {"beta": 1 - alpha, "u": (1 - alpha) * log(z)}),
         ],
         probes=grid(alpha=["0", "0.5", "0.99", ALMOST_ONE], z=["1.001", "2", "12.3", "1e40"]),
     ),
@@ -214,7 +198,7 @@ lemma16 = paper.claim(
 w, loss = Var("w", "(0, 1]", "one arm's weight"), Var("loss", "(-inf, inf)", "the arm's loss estimate")
 eta_xi = Var("eta_xi", "(0, inf)", "the learning rate times the arm's ξ")
 step = (w ** (alpha - 1) + (1 - alpha) * eta_xi * loss) ** (1 / (alpha - 1))
-w_next = Constant(with_limit(step, 1 - alpha, w * exp(-eta_xi * loss)), "w̃", r"\tilde w")
+w_next = authoring.Constant(authoring.with_limit(step, 1 - alpha, w * exp(-eta_xi * loss)), "w̃", r"\tilde w")
 
 
 def _has_step(alpha: float, w: float, eta_xi: float, loss: float) -> bool:
@@ -228,15 +212,15 @@ lemma17 = paper.claim(
     w_next ** (2 - alpha) <= 2 * w ** (2 - alpha),
     title="One unnormalised step at most doubles w^(2−α)",
     hypotheses=[
-        Hypothesis("small-step", eta_xi <= 1 / 4, "η ξ ≤ 1/4"),
-        Hypothesis("loss-floor", loss >= -1, "ℓ ≥ −1"),
-        Hypothesis(
+        authoring.Hypothesis("small-step", eta_xi <= 1 / 4, "η ξ ≤ 1/4"),
+        authoring.Hypothesis("loss-floor", loss >= -1, "ℓ ≥ −1"),
+        authoring.Hypothesis(
             "defined",
-            apply(_has_step, alpha, w, eta_xi, loss),
+            authoring.apply(_has_step, alpha, w, eta_xi, loss),
             "w^(α−1) + η (1 − α) ξ ℓ > 0, which the other two imply",
         ),
     ],
-    argument=Argument(
+    argument=authoring.Argument(
         probes=grid(
             alpha=["0", "0.5", "1"], w=["0.01", "0.999999999"], eta_xi=["0.25", "0.3"], loss=["-1.2", "-1", "1"]
         )

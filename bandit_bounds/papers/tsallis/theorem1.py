@@ -2,28 +2,8 @@
 
 from typing import Any
 
-from bandit_bounds.authoring import (
-    GAPS,
-    Consequence,
-    Constant,
-    E,
-    Erratum,
-    Expression,
-    Flaw,
-    Hypothesis,
-    K,
-    Notation,
-    Play,
-    T,
-    Variant,
-    check,
-    control,
-    log,
-    regimes,
-    smallest_gap,
-    sqrt,
-    sum_over_gaps,
-)
+from bandit_bounds import authoring
+from bandit_bounds.authoring import GAPS, E, K, T, check, control, log, sqrt
 from bandit_bounds.authoring.regimes import C
 from bandit_bounds.papers.tsallis import adversaries, sources, theorem1_proof
 from bandit_bounds.papers.tsallis.policies import faults_of_policy
@@ -45,8 +25,8 @@ GAP_NOTES = (
     "A total corruption of c in the sup norm gives the condition with C = 2c, and may change the best arm (p. 15).",
 )
 
-run = Play("tsallis-rv", against=regimes.ENVIRONMENT)
-fourteen = Constant(14)
+run = authoring.Play("tsallis-rv", against=authoring.regimes.ENVIRONMENT)
+fourteen = authoring.Constant(14)
 
 adversarial = paper.claim(
     "thm1.adversarial",
@@ -54,24 +34,24 @@ adversarial = paper.claim(
     E(run.regret) <= 2 * sqrt(K * T) + fourteen * K * log(T) + 16,
     title="½-Tsallis-INF with reduced-variance estimates, against any adversary",
     variants={
-        "corrected": Variant("reported", "The paper's own proof (p. 21) gives 14 K log T."),
-        "printed": Variant(
+        "corrected": authoring.Variant("reported", "The paper's own proof (p. 21) gives 14 K log T."),
+        "printed": authoring.Variant(
             "printed",
             "It stands by our own, unrefereed, argument, though the paper's proof gives 14 K log T for this 10.",
             {fourteen: 10},
         ),
     },
-    hypotheses=[regimes.ANY_ADVERSARY],
+    hypotheses=[authoring.regimes.ANY_ADVERSARY],
     ledger=theorem1_proof.ADVERSARIAL,
     faults=faults_of_policy(run.policy),
     uses=[*RV_LEMMAS, "tsallis.lemma12.part1"],
     families=adversaries.ANY_ADVERSARY,
     errata=[
-        Erratum(
-            Flaw.UNPROVEN,
+        authoring.Erratum(
+            authoring.Flaw.UNPROVEN,
             "The statement (JMLR, p. 9) has 10 K log T, but its proof (p. 21) sums 14 K/t over the rounds and so "
             "gives 14 K log T. Masoudian and Seldin (2021, Theorem 3) have 14 as well.",
-            consequence=Consequence.MENDED,
+            consequence=authoring.Consequence.MENDED,
             stands="The printed 10 K log T stands, and 6 would do, by our own, unrefereed, argument: Lemma 11, case 3, "
             "holds with 3/8 for 7/8. With 14 K log T it stands by the paper's proof.",
             credit=f"{sources.REPORTED} The 14 is the paper's own; the 3/8 argument and the ledger are ours.",
@@ -103,14 +83,14 @@ adversarial = paper.claim(
     ],
 )
 
-iw_run = Play("tsallis-iw", against=regimes.ENVIRONMENT)
+iw_run = authoring.Play("tsallis-iw", against=authoring.regimes.ENVIRONMENT)
 
 iw_adversarial = paper.claim(
     "thm1.iw-adversarial",
     "Theorem 1, p. 9",
     E(iw_run.regret) <= 4 * sqrt(K * T) + 1,
     title="½-Tsallis-INF with importance weighting, against any adversary",
-    hypotheses=[regimes.ANY_ADVERSARY],
+    hypotheses=[authoring.regimes.ANY_ADVERSARY],
     ledger=theorem1_proof.IW_ADVERSARIAL,
     faults=faults_of_policy(iw_run.policy),
     uses=["tsallis.display6", "tsallis.lemma11.case1", "tsallis.lemma12.part1", "tsallis.simplex-max"],
@@ -140,17 +120,17 @@ iw_adversarial = paper.claim(
 )
 
 
-def gap_complexity(c: int) -> Expression:
+def gap_complexity(c: int) -> authoring.Expression:
     """X, the leading term under the self-bounding condition."""
-    return sum_over_gaps(lambda gap: (log(T) + 3) / gap, GAPS) + c / smallest_gap(GAPS)
+    return authoring.sum_over_gaps(lambda gap: (log(T) + 3) / gap, GAPS) + c / authoring.smallest_gap(GAPS)
 
 
-def _plus_lower_order(leading: Expression) -> Expression:
+def _plus_lower_order(leading: authoring.Expression) -> authoring.Expression:
     return leading + 28 * K * log(T) + 3 * sqrt(K) / 2 + 32
 
 
 X_IN_ARXIV, X_IN_JOURNAL = gap_complexity(2), gap_complexity(1)
-X = Constant(X_IN_ARXIV)
+X = authoring.Constant(X_IN_ARXIV)
 
 self_bounding = paper.claim(
     "thm1.self-bounding",
@@ -158,8 +138,11 @@ self_bounding = paper.claim(
     E(run.regret) <= _plus_lower_order(X) + C,
     title="The same policy has logarithmic regret under the self-bounding condition",
     text=sources.BOTH_VERSIONS,
-    variants={"corrected": Variant("printed", ARXIV), "journal": Variant("printed", JOURNAL, {X: X_IN_JOURNAL})},
-    hypotheses=[regimes.SELF_BOUNDING, regimes.UNIQUE_BEST_ARM],
+    variants={
+        "corrected": authoring.Variant("printed", ARXIV),
+        "journal": authoring.Variant("printed", JOURNAL, {X: X_IN_JOURNAL}),
+    },
+    hypotheses=[authoring.regimes.SELF_BOUNDING, authoring.regimes.UNIQUE_BEST_ARM],
     ledger=theorem1_proof.SELF_BOUNDING,
     faults=faults_of_policy(run.policy),
     uses=GAP_LEMMAS,
@@ -186,8 +169,8 @@ self_bounding = paper.claim(
     ],
 )
 
-LARGE_C = Hypothesis("large-c", C > X_IN_ARXIV, "C > X, where X = Σ_{i≠i*} (log T + 3)/Δ_i + 2/Δ_min")
-LARGE_C_IN_JOURNAL = Hypothesis(
+LARGE_C = authoring.Hypothesis("large-c", C > X_IN_ARXIV, "C > X, where X = Σ_{i≠i*} (log T + 3)/Δ_i + 2/Δ_min")
+LARGE_C_IN_JOURNAL = authoring.Hypothesis(
     "journal-large-c", C > X_IN_JOURNAL, "C > X, where X = Σ_{i≠i*} (log T + 3)/Δ_i + 1/Δ_min"
 )
 
@@ -198,23 +181,25 @@ large_c = paper.claim(
     title="Under heavy corruption the regret grows like √C",
     text=sources.BOTH_VERSIONS,
     variants={
-        "corrected": Variant("emended", ARXIV),
-        "journal": Variant("emended", JOURNAL, {X: X_IN_JOURNAL}, assumes=[LARGE_C_IN_JOURNAL], drops=[LARGE_C]),
+        "corrected": authoring.Variant("emended", ARXIV),
+        "journal": authoring.Variant(
+            "emended", JOURNAL, {X: X_IN_JOURNAL}, assumes=[LARGE_C_IN_JOURNAL], drops=[LARGE_C]
+        ),
     },
-    hypotheses=[regimes.SELF_BOUNDING, regimes.UNIQUE_BEST_ARM, LARGE_C],
+    hypotheses=[authoring.regimes.SELF_BOUNDING, authoring.regimes.UNIQUE_BEST_ARM, LARGE_C],
     ledger=theorem1_proof.large_c(X_IN_ARXIV, X_IN_JOURNAL),
     faults=faults_of_policy(run.policy),
     uses=GAP_LEMMAS,
     families=(adversaries.CORRUPTED, adversaries.LONG_CORRUPTION),
     errata=[
-        Erratum(
-            Flaw.MISPRINT,
+        authoring.Erratum(
+            authoring.Flaw.MISPRINT,
             "On p. 10 of the JMLR version the left side is printed with the round t in place of the horizon T. The "
             "clause for importance weighting, tsallis.thm1.iw-large-c, shares that left side.",
             variant=None,
-            printed=Notation("Reg_t", r"\mathrm{Reg}_t"),
-            corrected=Notation("Reg_T", r"\mathrm{Reg}_T"),
-            consequence=Consequence.TYPO,
+            printed=authoring.Notation("Reg_t", r"\mathrm{Reg}_t"),
+            corrected=authoring.Notation("Reg_T", r"\mathrm{Reg}_T"),
+            consequence=authoring.Consequence.TYPO,
             stands="The clause stands: its right side and its proof are about the horizon T.",
             credit=sources.REPORTED,
         ),
@@ -238,7 +223,9 @@ large_c = paper.claim(
     ],
 )
 
-X_IW = Constant(sum_over_gaps(lambda gap: (4 * log(T) + 12) / gap, GAPS) + 1 / smallest_gap(GAPS), "X")
+X_IW = authoring.Constant(
+    authoring.sum_over_gaps(lambda gap: (4 * log(T) + 12) / gap, GAPS) + 1 / authoring.smallest_gap(GAPS), "X"
+)
 iw_lower_order = 4 * log(T) + 3 * sqrt(K) / 2 + 8
 IW_GAP_CLAUSE: dict[str, Any] = {
     "faults": faults_of_policy(iw_run.policy),
@@ -251,7 +238,7 @@ paper.claim(
     "Theorem 1, p. 10",
     E(iw_run.regret) <= X_IW + iw_lower_order + C,
     title="With importance weighting too, the regret is logarithmic under the self-bounding condition",
-    hypotheses=[regimes.SELF_BOUNDING, regimes.UNIQUE_BEST_ARM],
+    hypotheses=[authoring.regimes.SELF_BOUNDING, authoring.regimes.UNIQUE_BEST_ARM],
     families=(*adversaries.CONSTRAINED, adversaries.CORRUPTED),
     **IW_GAP_CLAUSE,
     cases=[
@@ -269,8 +256,14 @@ paper.claim(
     "Theorem 1, p. 10",
     E(iw_run.regret) <= 2 * sqrt(X_IW * C) + iw_lower_order,
     title="With importance weighting too, under heavy corruption the regret grows like √C",
-    variants={"corrected": Variant("emended", "With T for the printed t: see the erratum of tsallis.thm1.large-c.")},
-    hypotheses=[regimes.SELF_BOUNDING, regimes.UNIQUE_BEST_ARM, Hypothesis("large-c", C > X_IW)],
+    variants={
+        "corrected": authoring.Variant("emended", "With T for the printed t: see the erratum of tsallis.thm1.large-c.")
+    },
+    hypotheses=[
+        authoring.regimes.SELF_BOUNDING,
+        authoring.regimes.UNIQUE_BEST_ARM,
+        authoring.Hypothesis("large-c", C > X_IW),
+    ],
     families=(adversaries.CORRUPTED, adversaries.LONG_CORRUPTION),
     **IW_GAP_CLAUSE,
     cases=[

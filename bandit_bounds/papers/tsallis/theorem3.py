@@ -3,38 +3,8 @@
 from dataclasses import replace
 from typing import Any
 
-from bandit_bounds.authoring import (
-    Consequence,
-    Constant,
-    E,
-    Erratum,
-    Family,
-    Flaw,
-    K,
-    Ledger,
-    Notation,
-    Play,
-    Step,
-    Sum,
-    T,
-    Var,
-    Variant,
-    apply,
-    between,
-    changed,
-    check,
-    control,
-    erratum,
-    log,
-    maximum,
-    minimum,
-    policy,
-    quotient,
-    regimes,
-    repeated,
-    sqrt,
-    terms,
-)
+from bandit_bounds import authoring
+from bandit_bounds.authoring import E, K, Sum, T, Var, check, control, erratum, log, maximum, minimum, sqrt
 from bandit_bounds.bandits.algorithms import ALPHA as alpha
 from bandit_bounds.bandits.tsallis.rates import AlphaRate, PrintedEntropyRate
 from bandit_bounds.papers.tsallis import adversaries, lemma11, lemma12, sources
@@ -49,39 +19,42 @@ RISING = (
     "The ledger for rising rates does without that hypothesis."
 )
 
-rate = Constant(apply(AlphaRate, K, alpha))
-run = Play(Constant(changed(policy("tsallis-alpha"), rate=rate)), against=regimes.ENVIRONMENT)
+rate = authoring.Constant(authoring.apply(AlphaRate, K, alpha))
+run = authoring.Play(
+    authoring.Constant(authoring.changed(authoring.policy("tsallis-alpha"), rate=rate)),
+    against=authoring.regimes.ENVIRONMENT,
+)
 
 # As L̂_0 = 0, w_1 does not depend on η_1, so the proof may take η_1 = η_2.
-stability = lemma11.case1.at(eta=rate_at(rate, maximum(t, 2)), xi=repeated(1, K), p=UNIFORM)
+stability = lemma11.case1.at(eta=rate_at(rate, maximum(t, 2)), xi=authoring.repeated(1, K), p=UNIFORM)
 STEPS = [
-    Step("stability: Σ min(1, η K^α/2)", Sum(stability, t, 1, T)),
-    Step("penalty", lemma12.part1.at(eta_T=rate_at(rate, T))),
+    authoring.Step("stability: Σ min(1, η K^α/2)", Sum(stability, t, 1, T)),
+    authoring.Step("penalty", lemma12.part1.at(eta_T=rate_at(rate, T))),
 ]
-*_, rises = terms(lemma12.part1.at("derived", R=cost_of_rising_rates(rate, 3, minimum(T, 1000))))
+*_, rises = authoring.terms(lemma12.part1.at("derived", R=cost_of_rising_rates(rate, 3, minimum(T, 1000))))
 
 
-def _ledgers(**fixed: float) -> list[Ledger]:
+def _ledgers(**fixed: float) -> list[authoring.Ledger]:
     """The paper's route and the one for rising rates, over every α unless it is fixed."""
-    alphas = {} if fixed else {"alpha": between(0, 1, points=11)}
+    alphas = {} if fixed else {"alpha": authoring.between(0, 1, points=11)}
     sizes = {
-        "K": between(2, 1e12, log=True, whole=True, points=13),
-        "T": between(2, 1e18, log=True, whole=True, points=19),
+        "K": authoring.between(2, 1e12, log=True, whole=True, points=13),
+        "T": authoring.between(2, 1e18, log=True, whole=True, points=19),
     }
-    papers = Ledger(
+    papers = authoring.Ledger(
         STEPS,
-        over=Family(sizes | alphas, lambda **coordinates: coordinates | fixed),
+        over=authoring.Family(sizes | alphas, lambda **coordinates: coordinates | fixed),
         region="2 ≤ K ≤ 1e12 and 2 ≤ T ≤ 1e18" + ", for α from 0 to 1" * len(alphas),
         example={"K": 10, "T": 10**4} | dict.fromkeys(alphas, 0.25),
         trivial=T,
         conditional_on=[RISING],
     )
-    amended = [*STEPS, Step("the rounds in which η rises", rises)]
+    amended = [*STEPS, authoring.Step("the rounds in which η rises", rises)]
     return [papers, replace(papers, steps=amended, route="the ledger for rising rates", conditional_on=())]
 
 
 SHARED: dict[str, Any] = {
-    "hypotheses": [regimes.ANY_ADVERSARY],
+    "hypotheses": [authoring.regimes.ANY_ADVERSARY],
     "uses": [
         "tsallis.display6",
         "tsallis.lemma11.case1",
@@ -93,7 +66,9 @@ SHARED: dict[str, Any] = {
 }
 
 # At α = 0 and 1, the terms that divide by zero drop out of the minimum.
-factor = minimum(quotient(1, alpha - alpha**2), quotient(log(K), alpha), quotient(log(T), 1 - alpha))
+factor = minimum(
+    authoring.quotient(1, alpha - alpha**2), authoring.quotient(log(K), alpha), authoring.quotient(log(T), 1 - alpha)
+)
 
 any_alpha = paper.claim(
     "thm3",
@@ -104,12 +79,12 @@ any_alpha = paper.claim(
     ledger=_ledgers(),
     families=adversaries.over_alpha(adversaries.ANY_ADVERSARY),
     errata=[
-        Erratum(
-            Flaw.UNPROVEN,
+        authoring.Erratum(
+            authoring.Flaw.UNPROVEN,
             "The proof (JMLR, p. 24) applies Lemma 12, which asks for a positive rate that never rises (p. 20). This "
             "rate starts at 0, and for α below about 0.28 it also rises at t = 3 (see tsallis.rates).",
             variant=None,
-            consequence=Consequence.MENDED,
+            consequence=authoring.Consequence.MENDED,
             stands="Theorem 3 stands. By our own, unrefereed, argument Lemma 12 extends to rising rates at a small "
             "cost, and the ledger with that cost covers the printed bound over the range scanned.",
             credit=f"{sources.REPORTED} The extension of Lemma 12 and the ledger are ours.",
@@ -186,16 +161,16 @@ entropy = paper.claim(
     E(run.regret) <= 2 * sqrt(K * T * log(K)) + 1,
     title="The entropy limit α → 1, which is Exp3",
     variants={
-        "corrected": Variant(
+        "corrected": authoring.Variant(
             "reported",
             "The printed bound, with the rate η_t = √(log K (1 − 1/t)/(K t)): the limit by which p. 12 defines it, "
             "as prove2me/formalpedia reported.",
         ),
-        "printed": Variant(
+        "printed": authoring.Variant(
             "printed",
             "Theorem 3 stands. This variant plays the typo in its parenthesis, η_t = √(log K (1 − 1/t)/t), which is "
             "√K times too large and does not keep the bound.",
-            {rate: apply(PrintedEntropyRate, K)},
+            {rate: authoring.apply(PrintedEntropyRate, K)},
         ),
     },
     **SHARED,
@@ -203,14 +178,16 @@ entropy = paper.claim(
     ledger=_ledgers(alpha=1),
     families=adversaries.ANY_ADVERSARY,
     errata=[
-        Erratum(
-            Flaw.MISPRINT,
+        authoring.Erratum(
+            authoring.Flaw.MISPRINT,
             "A parenthesis on p. 12 of the JMLR version defines the rate at α = 1 as the limit of the theorem's rate, "
             "and writes that limit without a factor 1/K under the root. A program that copies it learns √K times too "
             "fast, and its regret can pass 2 √(K T log K) + 1.",
-            printed=Notation("η_t = √(log K (1 − 1/t)/t)", r"\eta_t = \sqrt{\frac{(1 - 1/t) \log K}{t}}"),
-            corrected=Notation("η_t = √(log K (1 − 1/t)/(K t))", r"\eta_t = \sqrt{\frac{(1 - 1/t) \log K}{K t}}"),
-            consequence=Consequence.TYPO,
+            printed=authoring.Notation("η_t = √(log K (1 − 1/t)/t)", r"\eta_t = \sqrt{\frac{(1 - 1/t) \log K}{t}}"),
+            corrected=authoring.Notation(
+                "η_t = √(log K (1 − 1/t)/(K t))", r"\eta_t = \sqrt{\frac{(1 - 1/t) \log K}{K t}}"
+            ),
+            consequence=authoring.Consequence.TYPO,
             stands="Theorem 3 stands, at α = 1 too, with the limit that it defines.",
             credit=f"{sources.REPORTED} The witnesses are ours.",
         ),

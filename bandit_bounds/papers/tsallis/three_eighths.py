@@ -6,18 +6,8 @@ is drawn, and B − y if an arm of loss y is drawn.
 
 from functools import partial
 
-from bandit_bounds.authoring import (
-    Expression,
-    Hypothesis,
-    Var,
-    Variant,
-    check,
-    control,
-    maximum,
-    minimum,
-    sqrt,
-    summand,
-)
+from bandit_bounds import authoring
+from bandit_bounds.authoring import Var, check, control, maximum, minimum, sqrt
 from bandit_bounds.papers.tsallis.lemma11 import case3
 from bandit_bounds.papers.tsallis.sources import paper
 
@@ -29,7 +19,7 @@ if_drawn, if_not = (loss - B) * (1 - w) / w, B - y
 step = partial(
     paper.claim,
     citation="our argument for Lemma 11, case 3, p. 20",
-    variants={"derived": Variant("derived", "A step of our own, unrefereed, argument for 3/8.")},
+    variants={"derived": authoring.Variant("derived", "A step of our own, unrefereed, argument for 3/8.")},
     cases=[check(), control("scale=0.9")],
 )
 
@@ -37,7 +27,7 @@ floor = step(
     "three-eighths.floor",
     statement=-eta * sqrt(w) * minimum(if_drawn, if_not) <= 1,
     title="Reduced-variance estimates meet the hypothesis of Lemma 19",
-    hypotheses=[Hypothesis("baseline", 2 * B * eta <= sqrt(w), "the baseline is 0 where √w < η")],
+    hypotheses=[authoring.Hypothesis("baseline", 2 * B * eta <= sqrt(w), "the baseline is 0 where √w < η")],
 )
 square = step(
     "three-eighths.square",
@@ -52,18 +42,18 @@ cube = step(
 )
 
 
-def _added(baseline: float) -> Expression:
+def _added(baseline: float) -> authoring.Expression:
     """What one arm adds to the mean of Lemma 19's right side."""
     return eta / 2 * w * sqrt(w) * square.at(B=baseline) + eta**2 / 2 * w**2 * cube.at(B=baseline)
 
 
-allowed = summand(case3.at("derived", K=1, eta=eta)).at(p_i=w)
+allowed = authoring.summand(case3.at("derived", K=1, eta=eta)).at(p_i=w)
 
 light_arm = step(
     "three-eighths.light-arm",
     statement=_added(0) <= allowed,
     title="An arm with no baseline keeps to its share of case 3, with 3/8",
-    hypotheses=[Hypothesis("light", w <= eta**2)],
+    hypotheses=[authoring.Hypothesis("light", w <= eta**2)],
     uses=[square, cube],
 )
 heavy_arm = step(
