@@ -33,7 +33,7 @@ ROOT = Path(__file__).resolve().parents[1]
 KERNELS = "bandit_bounds.bandits.kernels"
 SCOPES = {
     "evidence": ["evidence/**/*.py"],
-    "references": ["bandits/*/reference.py"],
+    "references": ["bandits/finite/experiment.py", "bandits/linear/policy.py"],
     "papers": ["papers/**/*.py"],
 }
 
@@ -58,9 +58,9 @@ COVERING = {
     "evidence/proofs.py": "evidence/test_proofs.py papers/test_tsallis_proofs.py",
     "evidence/prover": "evidence/test_prover*.py auditing/test_prove*.py",
     "bandits/thompson/posteriors.py": "bandits/test_references.py bandits/test_bayesian.py",
-    "bandits/finite/reference.py": "bandits/test_finite_simulation.py",
+    "bandits/finite/experiment.py": "bandits/test_finite_simulation.py",
     "bandits/index.py": "bandits/test_references.py bandits/test_indices.py",
-    "bandits/linear/reference.py": "bandits/test_linear.py",
+    "bandits/linear/policy.py": "bandits/test_linear.py",
     "bandits/thompson/quadrature.py": "bandits/test_references.py bandits/test_thompson.py",
     "bandits/weights.py": "bandits/test_references.py bandits/test_classic.py bandits/test_tsallis.py",
 }

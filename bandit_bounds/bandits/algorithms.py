@@ -16,7 +16,7 @@ from bandit_bounds.bandits.general.rules import MEAN, PULLS, ROUND
 from bandit_bounds.bandits.index import Index
 from bandit_bounds.bandits.indices.formulas import HorizonLevel
 from bandit_bounds.bandits.indices.policy import BayesUcb, KlUcb
-from bandit_bounds.bandits.linear.reference import Pege
+from bandit_bounds.bandits.linear.policy import Pege
 from bandit_bounds.bandits.linear.schedule import Schedule
 from bandit_bounds.bandits.linear.settings import ANY_LINEAR_BANDIT
 from bandit_bounds.bandits.settings import ANY_ENVIRONMENT, T, environments

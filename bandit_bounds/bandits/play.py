@@ -1,9 +1,10 @@
 """The plain way to play: one round at a time, in Python. Every fast path is tested against it."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import Protocol
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from bandit_bounds.bandits.environments import Arms, Environment, Favourite
 from bandit_bounds.bandits.feedback import IMMEDIATE, Courier, Feedback
@@ -33,6 +34,11 @@ def run_generator(key: int, run: int) -> np.random.Generator:
     return np.random.Generator(np.random.Philox(key=np.array([key, run], dtype=np.uint64)))
 
 
+def each_run(one_run: Callable[[np.random.Generator], ArrayLike], key: int, first_run: int, n_runs: int) -> Floats:
+    """A sampler's `draw`, from what one run makes of its random numbers."""
+    return np.array([one_run(run_generator(key, run)) for run in range(first_run, first_run + n_runs)])
+
+
 def draw_arm(probabilities: Floats, rng: np.random.Generator) -> int:
     cumulative = np.cumsum(probabilities)
     return int(cumulative.searchsorted(rng.random() * cumulative[-1], side="right"))
@@ -51,6 +57,30 @@ def watched(player: Player, arms: Arms, last_arm: int) -> Floats | None:
     return probabilities_of(player) if arms.is_adaptive else None
 
 
+def rounds(
+    player: Player,
+    arms: Arms,
+    horizon: int,
+    rng: np.random.Generator,
+    feedback: Feedback = IMMEDIATE,
+    draws_all: bool = False,
+) -> Iterator[tuple[int, int, Floats, Floats]]:
+    """As each round ends: t, the arm played, each arm's mean loss, and each arm's loss if all are drawn."""
+    courier, draws_all = Courier(feedback, player), draws_all or feedback.is_full
+    losses, arm = np.zeros(arms.n_arms), 0
+    for t in range(1, horizon + 1):
+        means = arms.mean_losses(t, watched(player, arms, arm))
+        arm = player.select()
+        if not 0 <= arm < arms.n_arms:
+            raise NumericalError(f"in round {t} the policy chose arm {arm} of {arms.n_arms}")
+        if draws_all:
+            losses = np.array([arms.loss(other, mean, rng) for other, mean in enumerate(means)])
+            courier.end_round(t, arm, 1 - losses if feedback.is_full else 1 - losses[arm])
+        else:
+            courier.end_round(t, arm, 1 - arms.loss(arm, means[arm], rng))
+        yield t, arm, means, losses
+
+
 def play(
     player: Player,
     arms: Arms,
@@ -64,20 +94,10 @@ def play(
     The pseudo-regret charges a round the mean loss of the arm played, not the loss drawn. Its comparator is the best
     arm, or each arm in turn against an adaptive adversary.
     """
-    courier, draws_all = Courier(feedback, player), feedback.is_full or measure.needs_every_loss
     keeps_comparators = arms.is_adaptive and measure == PSEUDO_REGRET
-    totals, losses, arm = np.zeros(arms.n_arms), np.zeros(arms.n_arms), 0
+    totals = np.zeros(arms.n_arms)
     values: list[Floats] = []
-    for t in range(1, checkpoints[-1] + 1):
-        means = arms.mean_losses(t, watched(player, arms, arm))
-        arm = player.select()
-        if not 0 <= arm < arms.n_arms:
-            raise NumericalError(f"in round {t} the policy chose arm {arm} of {arms.n_arms}")
-        if draws_all:
-            losses = np.array([arms.loss(other, mean, rng) for other, mean in enumerate(means)])
-            courier.end_round(t, arm, 1 - losses if feedback.is_full else 1 - losses[arm])
-        else:
-            courier.end_round(t, arm, 1 - arms.loss(arm, means[arm], rng))
+    for t, arm, means, losses in rounds(player, arms, checkpoints[-1], rng, feedback, measure.needs_every_loss):
         totals += measure.of_round(arm, means, losses)
         if t == checkpoints[len(values)]:
             values.append(totals.copy() if keeps_comparators else totals.max(keepdims=True))
@@ -93,9 +113,8 @@ def play_runs(
     n_runs: int,
     measure: Measure = PSEUDO_REGRET,
 ) -> Floats:
-    values = []
-    for run in range(first_run, first_run + n_runs):
-        rng = run_generator(key, run)
+    def one_run(rng: np.random.Generator) -> Floats:
         arms = environment.draw(rng)
-        values.append(play(new_player(arms.n_arms, rng), arms, checkpoints, rng, environment.feedback, measure))
-    return np.array(values)
+        return play(new_player(arms.n_arms, rng), arms, checkpoints, rng, environment.feedback, measure)
+
+    return each_run(one_run, key, first_run, n_runs)

@@ -1,10 +1,10 @@
 import itertools
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
 
-from bandit_bounds.bandits.finite import reference
-from bandit_bounds.bandits.finite.experiment import ModelPolicy
+from bandit_bounds.bandits.finite.experiment import ModelPolicy, plain_run
 from bandit_bounds.bandits.finite.model import FiniteModel
 from bandit_bounds.bandits.finite.policies import POLICIES, Mixture
 from bandit_bounds.bandits.play import run_generator
@@ -32,8 +32,8 @@ def kernel_uniforms(key, run):
 def test_the_kernel_follows_the_reference_path_by_path(name):
     # Long enough for the kernel to rule parameters out and skip to the end, which the reference never does.
     sampler = ModelPolicy(name).sampler(MODEL, 500)
-    paths = [kernel_uniforms(7, run) for run in range(3, 9)]
-    expected = [reference.play(MODEL, POLICIES[name], sampler.checkpoints, path.__next__) for path in paths]
+    paths = [SimpleNamespace(random=kernel_uniforms(7, run).__next__) for run in range(3, 9)]
+    expected = [plain_run(MODEL, POLICIES[name], sampler.checkpoints, path) for path in paths]
     assert sampler.draw(7, 3, 6) == pytest.approx(np.array(expected), rel=1e-11)
 
 

@@ -13,7 +13,7 @@ from bandit_bounds.bandits.kernels.streams import run_start
 from bandit_bounds.bandits.linear.arm_sets import Ellipsoid, Polytope, unit_sphere
 from bandit_bounds.bandits.linear.bandit import LinearBandit, Noise, NormalPrior, PointMass
 from bandit_bounds.bandits.linear.exploration import AlongAxes, Skewed
-from bandit_bounds.bandits.linear.reference import Pege
+from bandit_bounds.bandits.linear.policy import Pege
 from bandit_bounds.bandits.linear.schedule import Schedule
 from bandit_bounds.bandits.linear.sphere import cosine_shortfall
 from bandit_bounds.bandits.play import run_generator

@@ -17,7 +17,7 @@ from bandit_bounds.bandits.indices.policy import KlUcb
 from bandit_bounds.bandits.linear.arm_sets import unit_sphere
 from bandit_bounds.bandits.linear.bandit import LinearBandit, PointMass
 from bandit_bounds.bandits.linear.exploration import AlongAxes
-from bandit_bounds.bandits.linear.reference import Pege
+from bandit_bounds.bandits.linear.policy import Pege
 from bandit_bounds.bandits.thompson.policy import Thompson
 from bandit_bounds.bandits.tsallis.policy import TsallisInf
 from bandit_bounds.papers.bayes_ts.histories import best_arm_chance

@@ -8,7 +8,7 @@ from scipy import integrate, stats
 
 from bandit_bounds.bandits.linear.arm_sets import Ellipsoid, unit_sphere
 from bandit_bounds.bandits.linear.exploration import Skewed
-from bandit_bounds.bandits.linear.reference import Pege
+from bandit_bounds.bandits.linear.policy import Pege
 from bandit_bounds.claims.case import check
 from bandit_bounds.core.errors import InputError
 from bandit_bounds.papers.pege import paper

@@ -6,13 +6,41 @@ from functools import partial
 
 import numpy as np
 
-from bandit_bounds.bandits.finite.model import MEAN_TIE, FiniteModel
+from bandit_bounds.bandits.finite.model import MEAN_TIE, CategoricalArms, FiniteModel
 from bandit_bounds.bandits.finite.policies import POLICIES, SCORE_TIE, Mixture, PosteriorPolicy
 from bandit_bounds.bandits.finite.recursion import exact_periods
-from bandit_bounds.bandits.finite.reference import play_runs
+from bandit_bounds.bandits.play import draw_arm, each_run, rounds
 from bandit_bounds.bandits.rounding import GAP_ERROR, rounded_regret
 from bandit_bounds.core.sampler import Floats, Sampler, checkpoints_to
 from bandit_bounds.core.verdict import Estimate
+
+
+class _PosteriorPlayer:
+    """It adds up δ(h), the period's regret averaged over the posterior and the action."""
+
+    def __init__(self, model: FiniteModel, policy: PosteriorPolicy, rng: np.random.Generator) -> None:
+        self.model, self.policy, self.rng = model, policy, rng
+        self.posterior, self.regret = model.prior, 0.0
+
+    def select(self) -> int:
+        actions = self.policy(self.model, self.posterior[None, :])[0]
+        self.regret += self.posterior @ self.model.gaps @ actions
+        return draw_arm(actions, self.rng)
+
+    def update(self, arm: int, reward: float) -> None:
+        joint = self.posterior * self.model.outcomes[:, arm, int(reward)]
+        self.posterior = joint / joint.sum()
+
+
+def plain_run(
+    model: FiniteModel, policy: PosteriorPolicy, checkpoints: tuple[int, ...], rng: np.random.Generator
+) -> list[float]:
+    """Σ δ(h) at each checkpoint. The kernel is tested against this, path by path."""
+    laws = model.outcomes[draw_arm(model.prior, rng)]
+    # Outcomes that pay alike may tell different things, so the player is paid the outcome's index.
+    arms = CategoricalArms(tuple(map(tuple, laws.tolist())), tuple(1.0 - y for y in range(model.n_outcomes)))
+    player = _PosteriorPlayer(model, policy, rng)
+    return [player.regret for t, *_ in rounds(player, arms, checkpoints[-1], rng) if t in checkpoints]
 
 
 def _kernel_runs(
@@ -40,7 +68,7 @@ class ModelPolicy:
             draw = partial(_kernel_runs, model, rule, checkpoints)
             seconds_per_period, largest = 4e-8 + 5e-10 * model.outcomes.size, rule.largest_regret(model)
         else:
-            draw = partial(play_runs, model, rule, checkpoints)
+            draw = partial(each_run, partial(plain_run, model, rule, checkpoints))
             pairs = model.n_arms**2 if self.name == "ids" else 0
             seconds_per_period, largest = 5e-4 + 4e-8 * (model.outcomes.size + pairs), float(model.gaps.max())
         return Sampler(

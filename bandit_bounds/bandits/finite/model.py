@@ -6,6 +6,7 @@ import hashlib
 from collections.abc import Sequence
 from dataclasses import dataclass
 from decimal import Decimal
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -100,8 +101,12 @@ class CategoricalArms(Arms):
     def __post_init__(self) -> None:
         object.__setattr__(self, "n_arms", len(self.laws))
 
-    def mean_losses(self, t: int, weights: Floats | None = None) -> Floats:
+    @cached_property
+    def _means(self) -> Floats:
         return np.array(self.laws) @ np.array(self.losses)
+
+    def mean_losses(self, t: int, weights: Floats | None = None) -> Floats:
+        return self._means
 
     def outcomes(self, arm: int, mean_loss: float) -> Sequence[tuple[float, float]]:
         return list(zip(self.losses, self.laws[arm], strict=True))

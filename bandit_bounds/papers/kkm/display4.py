@@ -8,9 +8,10 @@ from typing import Any
 import numpy as np
 
 from bandit_bounds import authoring
-from bandit_bounds.authoring import Floats, Sum, T, Var, check, control, equals, log, quotient
+from bandit_bounds.authoring import Sum, T, Var, check, control, equals, log, quotient
+from bandit_bounds.bandits.environments import Bernoulli
 from bandit_bounds.bandits.indices.formulas import HorizonLevel, bayes_ucb_headroom
-from bandit_bounds.bandits.play import run_generator
+from bandit_bounds.bandits.play import each_run, rounds
 from bandit_bounds.bandits.thompson.policy import Thompson
 from bandit_bounds.bandits.thompson.posteriors import Beta
 from bandit_bounds.bandits.thompson.states import count_laws, longest_horizon
@@ -40,22 +41,14 @@ def overshoots(means: Means, arm: int, horizon: int, policy: Thompson) -> author
     return authoring.Computed(total, tolerance=1e-9)
 
 
-def _count_overshoots(
-    means: tuple[float, ...], arm: int, horizon: int, policy: Thompson, key: int, first_run: int, n_runs: int
-) -> Floats:
+def _count_overshoots(means: Means, arm: int, horizon: int, policy: Thompson, rng: np.random.Generator) -> int:
     from scipy.special import betainc
 
-    counts = np.zeros(n_runs)
-    for run in range(n_runs):
-        rng = run_generator(key, first_run + run)
-        player = policy.player(len(means), rng)
-        for t in range(1, horizon + 1):
-            played = player.select()
-            a, b = Beta().shapes(player.pulls[arm], player.totals[arm])
-            mass_above = betainc(b, a, 1 - player.samples[arm])
-            counts[run] += mass_above * t * math.log(horizon) < 1
-            player.update(played, rng.random() < means[played])
-    return counts
+    player, arms = policy.player(len(means), rng), Bernoulli(tuple(1 - mean for mean in means))
+    seen = [(player.samples[arm], player.pulls[arm], player.totals[arm]) for _ in rounds(player, arms, horizon, rng)]
+    samples, *counts = np.transpose(seen)
+    a, b = Beta().shapes(*(np.r_[0, after[:-1]] for after in counts))  # A sample rests on the counts before its round.
+    return int((betainc(b, a, 1 - samples) * np.arange(1, horizon + 1) * math.log(horizon) < 1).sum())
 
 
 def _by_recursion(*experiment: Any) -> authoring.Computed:
@@ -68,7 +61,7 @@ def _by_simulation(means: Means, arm: int, horizon: int, policy: Thompson) -> au
     experiment = (means, arm - 1, horizon, policy)
     # The certain upper limit T is left out: an interval that rests on it would need about 30 T runs.
     sampler = authoring.Sampler(
-        draw=partial(_count_overshoots, *experiment),
+        draw=partial(each_run, partial(_count_overshoots, *experiment)),
         label=f"overshoots {experiment}",
         seconds_per_run=horizon * (SECONDS_PER_ROUND + 1e-7 * len(means)),
         low=0.0,

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
+from typing import Any
 
 import numpy as np
 
@@ -10,8 +11,8 @@ from bandit_bounds.authoring import Floats, InputError, Sampler
 from bandit_bounds.bandits.linear import sphere
 from bandit_bounds.bandits.linear.arm_sets import greedy_gap
 from bandit_bounds.bandits.linear.bandit import LinearBandit, Noise
-from bandit_bounds.bandits.linear.reference import Pege
-from bandit_bounds.bandits.play import run_generator
+from bandit_bounds.bandits.linear.policy import Pege
+from bandit_bounds.bandits.play import each_run
 
 MAX_UNIFORM_ERRORS = 10**7
 
@@ -32,18 +33,12 @@ class AfterCycle:
         return float(sphere.greedy_gaps(self.bandit, np.array([float(self.policy.cycles_used(self.c))]))[0])
 
     def squared_errors(self) -> Sampler:
-        return self._sampler(self._squared_error, high=np.inf)
+        return self._sampler(lambda z, error: error @ error, high=np.inf)
 
     def gaps(self) -> Sampler:
-        return self._sampler(self._gap, high=self.bandit.largest_gap())
+        return self._sampler(lambda z, error: greedy_gap(self.bandit.arms, z, z + error), self.bandit.largest_gap())
 
-    def _squared_error(self, z: Floats, error: Floats) -> float:
-        return float(error @ error)
-
-    def _gap(self, z: Floats, error: Floats) -> float:
-        return greedy_gap(self.bandit.arms, z, z + error)
-
-    def _sampler(self, measure: Callable[[Floats, Floats], float], high: float) -> Sampler:
+    def _sampler(self, measure: Callable[[Floats, Floats], Any], high: float) -> Sampler:
         r = self.bandit.prior.r
         draws = r * self.c if self.bandit.noise is Noise.UNIFORM else r
         if draws > MAX_UNIFORM_ERRORS:
@@ -51,14 +46,12 @@ class AfterCycle:
                 f"uniform errors are drawn one by one, so r times c must be at most {MAX_UNIFORM_ERRORS:,}"
             )
         seconds = 5e-5 + 1e-8 * draws + 3e-7 * r + 5e-8 * self.policy.exploration.inverse().size
-        return Sampler(draw=partial(self._draw, measure), label=repr(self), seconds_per_run=seconds, low=0.0, high=high)
+        draw = partial(each_run, partial(self._one_run, measure))
+        return Sampler(draw=draw, label=repr(self), seconds_per_run=seconds, low=0.0, high=high)
 
-    def _draw(self, measure: Callable[[Floats, Floats], float], key: int, first_run: int, n_runs: int) -> Floats:
-        bandit, cycles, values = self.bandit, self.policy.cycles_used(self.c), []
-        for run in range(first_run, first_run + n_runs):
-            rng = run_generator(key, run)
-            z = bandit.prior.draw(rng)
-            # The fit is linear, so fitting the errors alone gives Ẑ − z with nothing lost beside a large z.
-            error = self.policy.exploration.fit(bandit.sigma * bandit.noise.sums(rng, cycles, len(z)) / cycles)
-            values.append(measure(z, error))
-        return np.array(values)
+    def _one_run(self, measure: Callable[[Floats, Floats], Any], rng: np.random.Generator) -> float:
+        bandit, cycles = self.bandit, self.policy.cycles_used(self.c)
+        z = bandit.prior.draw(rng)
+        # The fit is linear, so fitting the errors alone gives Ẑ − z with nothing lost beside a large z.
+        error = self.policy.exploration.fit(bandit.sigma * bandit.noise.sums(rng, cycles, len(z)) / cycles)
+        return measure(z, error)

@@ -7,7 +7,7 @@ from bandit_bounds import authoring
 from bandit_bounds.authoring import GIVEN, E, Var, apply, check, control, sqrt
 from bandit_bounds.bandits.linear.bandit import LinearBandit
 from bandit_bounds.bandits.linear.exploration import AlongAxes
-from bandit_bounds.bandits.linear.reference import Pege
+from bandit_bounds.bandits.linear.policy import Pege
 from bandit_bounds.bandits.linear.settings import r
 from bandit_bounds.papers.pege.posterior import READS_Z, STRATEGIES, PosteriorPolicy, standard_bandit
 from bandit_bounds.papers.pege.setting import DIMENSION, paper

@@ -12,8 +12,8 @@ from bandit_bounds.authoring import Estimate, Floats, InputError, Sampler
 from bandit_bounds.bandits.linear.arm_sets import unit_sphere
 from bandit_bounds.bandits.linear.bandit import LinearBandit, NormalPrior
 from bandit_bounds.bandits.linear.exploration import AlongAxes
-from bandit_bounds.bandits.linear.reference import Pege
-from bandit_bounds.bandits.play import run_generator
+from bandit_bounds.bandits.linear.policy import Pege
+from bandit_bounds.bandits.play import each_run
 
 MAX_DIMENSION = 100
 MAX_HORIZON = 10**5
@@ -101,7 +101,7 @@ class PosteriorPolicy:
         if r > MAX_DIMENSION or horizon > MAX_HORIZON:
             raise InputError(f"this is played period by period, up to r={MAX_DIMENSION} and T={MAX_HORIZON:,}")
         return Sampler(
-            draw=partial(self._draw, r, horizon, measure),
+            draw=partial(each_run, lambda rng: measure(self.run(r, horizon, rng))),
             label=f"{self} {r} {horizon}",
             seconds_per_run=1e-4 + horizon * (3e-5 + 3e-8 * r**2),
             low=0.0,
@@ -110,7 +110,3 @@ class PosteriorPolicy:
 
     def exact_regret(self, bandit: LinearBandit, horizon: int) -> Mapping[int, Estimate]:
         raise InputError("the exact risk is known for policy=pege alone; simulate this instance instead")
-
-    def _draw(self, r: int, horizon: int, measure: Measure, key: int, first_run: int, n_runs: int) -> Floats:
-        runs = range(first_run, first_run + n_runs)
-        return np.array([measure(self.run(r, horizon, run_generator(key, run))) for run in runs])
