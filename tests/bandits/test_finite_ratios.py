@@ -11,8 +11,8 @@ from bandit_bounds.bandits.finite.model import FiniteModel
 from bandit_bounds.bandits.finite.policies import POLICIES, information_directed
 from bandit_bounds.bandits.finite.recursion import reachable_states
 from bandit_bounds.core.errors import InputError
-from bandit_bounds.papers.russo.histories import enumerated_regret
 from bandit_bounds.papers.russo.precise import precise_ratio
+from bandit_bounds.papers.russo.proof import regret_by_histories
 
 KNOWN_ARM = FiniteModel.bernoulli([0.75, 0.25], [[0.5, 0.25], [0.5, 0.75]])
 
@@ -71,5 +71,5 @@ def test_every_reachable_posterior_is_visited_with_its_mass():
 
 
 def test_histories_are_charged_the_gaps_of_their_arms():
-    assert enumerated_regret(KNOWN_ARM, POLICIES["greedy"], 6) == pytest.approx(6 / 16)
-    assert enumerated_regret(KNOWN_ARM, POLICIES["uniform"], 4) == pytest.approx(4 / 8)
+    assert regret_by_histories(KNOWN_ARM, POLICIES["greedy"], 6) == pytest.approx(6 / 16)
+    assert regret_by_histories(KNOWN_ARM, POLICIES["uniform"], 4) == pytest.approx(4 / 8)

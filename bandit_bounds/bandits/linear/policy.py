@@ -8,14 +8,18 @@ from itertools import count
 
 import numpy as np
 
-from bandit_bounds.bandits.linear import simulation, sphere
-from bandit_bounds.bandits.linear.arm_sets import ArmSet
+from bandit_bounds.bandits.linear import sphere
+from bandit_bounds.bandits.linear.arm_sets import ArmSet, Ellipsoid
 from bandit_bounds.bandits.linear.bandit import LinearBandit, PointMass
-from bandit_bounds.bandits.linear.exploration import Exploration
-from bandit_bounds.bandits.linear.schedule import Schedule, timeline
+from bandit_bounds.bandits.linear.exploration import AlongAxes, Exploration
+from bandit_bounds.bandits.linear.schedule import Schedule, Timeline, timeline
+from bandit_bounds.bandits.play import run_generator
 from bandit_bounds.core.sampler import Floats, Sampler, checkpoints_to
 from bandit_bounds.core.verdict import Estimate
 from bandit_bounds.formula.arithmetic import R
+
+SECONDS_PER_REWARD = 8e-9
+SECONDS_TO_START_A_RUN = 3e-5
 
 
 @dataclass(frozen=True)
@@ -46,17 +50,46 @@ class Pege:
                 yield greedy
 
     def sampler(self, bandit: LinearBandit, horizon: int) -> Sampler:
-        checkpoints = checkpoints_to(horizon)
-        cycles = timeline(self.schedule, bandit.prior.r, checkpoints)
+        r, checkpoints = bandit.prior.r, checkpoints_to(horizon)
+        cycles = timeline(self.schedule, r, checkpoints)
+        steps = r if isinstance(self.exploration, AlongAxes) else r + r * r / 16
+        steps += r * len(getattr(bandit.arms, "vertices", ())) / 4
         return Sampler(
-            draw=partial(simulation.play_runs, self.exploration, self.remembers, bandit, cycles),
+            draw=partial(self._kernel_runs, bandit, cycles),
             label=f"{self} {bandit} {horizon}",
-            seconds_per_run=simulation.seconds_per_run(self.exploration, bandit, cycles),
+            seconds_per_run=SECONDS_TO_START_A_RUN + SECONDS_PER_REWARD * steps * len(cycles.periods),
             low=0.0,
             high=bandit.worst_regret(horizon) if isinstance(bandit.prior, PointMass) else math.inf,
             checkpoints=checkpoints,
-            block=128 if bandit.prior.r <= 128 else 16,  # Keeps a block's running sums in the processor's cache.
+            block=128 if r <= 128 else 16,  # Keeps a block's running sums in the processor's cache.
         )
+
+    def _kernel_runs(self, bandit: LinearBandit, cycles: Timeline, key: int, first_run: int, n_runs: int) -> Floats:
+        """The pseudo-regret as [run, checkpoint]. Exploration's share is fixed by z, so needs no kernel."""
+        from bandit_bounds.bandits.kernels.linear.cycles import exploitation_regret
+        from bandit_bounds.bandits.kernels.linear.errors import LAWS
+
+        arms = bandit.arms
+        zs = [bandit.prior.draw(run_generator(key, run)) for run in range(first_run, first_run + n_runs)]
+        best_rewards = np.array([arms.best_arm(z) @ z for z in zs])
+        mean_rewards = np.array([self.exploration.mean_rewards(z) for z in zs])
+        exploiting = exploitation_regret(
+            key,
+            first_run,
+            np.stack(zs, axis=1),
+            best_rewards,
+            np.ascontiguousarray(mean_rewards.T),
+            LAWS.index(bandit.noise),
+            bandit.sigma,
+            float(self.remembers),
+            self.exploration.inverse(),
+            isinstance(arms, Ellipsoid),
+            np.array([arms.semi_axes] if isinstance(arms, Ellipsoid) else arms.vertices, dtype=float),
+            cycles.periods,
+            cycles.completed,
+            cycles.exploited,
+        )
+        return cycles.exploration_regret(best_rewards[:, None] - mean_rewards) + exploiting
 
     def exact_regret(self, bandit: LinearBandit, horizon: int) -> Mapping[int, Estimate]:
         sphere.refuse_other_instances(self.exploration, bandit)

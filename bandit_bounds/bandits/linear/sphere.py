@@ -11,6 +11,7 @@ from bandit_bounds.bandits.linear.arm_sets import unit_sphere
 from bandit_bounds.bandits.linear.bandit import LinearBandit, Noise, NormalPrior
 from bandit_bounds.bandits.linear.exploration import AlongAxes, Exploration
 from bandit_bounds.bandits.linear.schedule import Timeline
+from bandit_bounds.bandits.thompson.quadrature import gauss_legendre
 from bandit_bounds.core.errors import InputError
 from bandit_bounds.core.sampler import Floats
 
@@ -23,8 +24,7 @@ _NODES = 48
 
 def cosine_shortfall(m: Floats, r: int) -> Floats:
     """1 − E cos θ, for the angle θ between μ and a draw from N(μ, I_r), at each m = ‖μ‖²."""
-    nodes, weights = np.polynomial.legendre.leggauss(_NODES)
-    rule = list(zip((nodes + 1) / 2, weights / 2, strict=True))
+    rule = list(zip(*gauss_legendre(_NODES), strict=True))
     shortfall = np.empty_like(m)
     is_large = m > max(100, r)
 

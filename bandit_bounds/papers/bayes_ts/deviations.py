@@ -51,9 +51,6 @@ class Coin:
         """1 for each number of successes that misses, and 0 for the others."""
         return np.where(np.abs(np.arange(draws + 1) / max(1, draws) - self.mean) >= radius, 1.0, 0.0)
 
-    def _after_a_draw(self, law: Floats) -> Floats:
-        return np.convolve(law, [1 - self.mean, self.mean])
-
     def miss(self, draws: int, radius: float) -> float:
         from scipy.stats import binom
 
@@ -63,7 +60,7 @@ class Coin:
         """Under a policy that leaves the arm at its first miss."""
         law, missed = np.ones(1), 0.0
         for draws in range(1, most_draws + 1):
-            law = self._after_a_draw(law)
+            law = np.convolve(law, [1 - self.mean, self.mean])
             leaving = law * self._misses(draws, radius(draws))
             law, missed = law - leaving, missed + leaving.sum()
         return float(missed)

@@ -7,7 +7,7 @@ from bandit_bounds.bandits.indices.policy import BayesUcb, KlUcb
 from bandit_bounds.bandits.thompson.policy import Thompson
 from bandit_bounds.bandits.thompson.states import CountLaw, count_laws
 from bandit_bounds.papers.kkm import setting
-from bandit_bounds.papers.kkm.late_slope import ARM_A_ALONE, LATE_HORIZON, growth_of, measured_growth
+from bandit_bounds.papers.kkm.late_slope import ARM_A_ALONE, LATE_HORIZON, growth_of, late_claim, measured_growth
 from bandit_bounds.papers.kkm.setting import K, Means, arms, epsilon, means, mu_1, mu_a, paper
 
 INDEX_POLICIES = {"kl-ucb": KlUcb, "bayes-ucb": BayesUcb}
@@ -68,7 +68,7 @@ limiting_rate = authoring.Constant(
     Var("rate"), "liminf E N_a(T)/log(T)", r"\liminf_{T \to \infty} \frac{\mathbb{E} N_a(T)}{\log T}"
 )
 
-lai_robbins = paper.claim(
+lai_robbins = late_claim(
     "lai-robbins",
     "Lai and Robbins's lower bound, as the paper quotes it (page not sourced)",
     limiting_rate >= quotient(1, kl(mu_a, mu_1)),
@@ -82,8 +82,6 @@ lai_robbins = paper.claim(
         *setting.ONE_SUBOPTIMAL_ARM,
         authoring.Hypothesis("consistent", "the policy's regret is o(T^p) for every p > 0, on every instance"),
     ],
-    proxy=True,
-    asymptotic=True,
     tested_as=lambda rate: measured_growth(ARM_A_ALONE) >= growth_of((1 - epsilon) * rate * log(T)),
     faults=setting.NARROW_POSTERIORS,
     notes=[

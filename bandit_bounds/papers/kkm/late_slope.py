@@ -11,7 +11,7 @@ from bandit_bounds.authoring import Floats, T, Var, apply
 from bandit_bounds.bandits.environments import Bernoulli
 from bandit_bounds.bandits.experiment import Engine
 from bandit_bounds.bandits.thompson.policy import Thompson
-from bandit_bounds.papers.kkm.setting import K, arm, arms, thompson
+from bandit_bounds.papers.kkm.setting import ONE_SUBOPTIMAL_ARM, WIDE_POSTERIORS, K, arm, arms, paper, thompson
 
 LATE_HORIZON = T.but(meaning="the horizon, at which the window ends", default=10**12)
 T0 = Var(
@@ -20,6 +20,8 @@ T0 = Var(
 
 ARM_A_ALONE = apply(lambda K, a: [float(arm == a) for arm in range(1, K + 1)], K, arm)
 """The costs per draw that add up to N_a."""
+
+late_claim = partial(paper.claim, hypotheses=ONE_SUBOPTIMAL_ARM, proxy=True, asymptotic=True, faults=WIDE_POSTERIORS)
 
 
 def _growth_since_first_checkpoint(engine: Engine, key: int, first_run: int, n_runs: int) -> Floats:

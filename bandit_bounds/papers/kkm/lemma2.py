@@ -7,13 +7,13 @@ import numpy as np
 from bandit_bounds import authoring
 from bandit_bounds.authoring import T, Var, apply, check, control, exp, kl, minimum, quotient
 from bandit_bounds.papers.kkm.binomials import enclosure
-from bandit_bounds.papers.kkm.late_slope import ARM_A_ALONE, LATE_HORIZON, growth_of, measured_growth
-from bandit_bounds.papers.kkm.setting import ONE_SUBOPTIMAL_ARM, REPORTED, WIDE_POSTERIORS, epsilon, mu_1, mu_a, paper
+from bandit_bounds.papers.kkm.late_slope import ARM_A_ALONE, LATE_HORIZON, growth_of, late_claim, measured_growth
+from bandit_bounds.papers.kkm.setting import ONE_SUBOPTIMAL_ARM, REPORTED, epsilon, mu_1, mu_a, paper
 from bandit_bounds.papers.kkm.theorems import leading_term
 
 MOST_TERMS = 10**6
 
-lemma2 = paper.claim(
+lemma2 = late_claim(
     "lemma2",
     "Lemma 2, p. 6; proof pp. 6-7",
     Var("B") - Var("D") <= leading_term,
@@ -24,11 +24,7 @@ lemma2 = paper.claim(
         )
     },
     settings=[LATE_HORIZON],
-    hypotheses=ONE_SUBOPTIMAL_ARM,
-    proxy=True,
-    asymptotic=True,
     tested_as=lambda right: measured_growth(ARM_A_ALONE, one_sided="upper") <= growth_of(right),
-    faults=WIDE_POSTERIORS,
     uses=["kkm.lemma2.tails", "kkm.prop1"],
     errata=[
         authoring.Erratum(

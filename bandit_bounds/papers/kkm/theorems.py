@@ -6,7 +6,7 @@ from bandit_bounds import authoring
 from bandit_bounds.authoring import E, T, Var, apply, check, control, kl, log, quotient, sum_over
 from bandit_bounds.papers.kkm import setting
 from bandit_bounds.papers.kkm.certified import explicit_constant, most_regret
-from bandit_bounds.papers.kkm.late_slope import ARM_A_ALONE, LATE_HORIZON, growth_of, measured_growth
+from bandit_bounds.papers.kkm.late_slope import ARM_A_ALONE, LATE_HORIZON, growth_of, late_claim, measured_growth
 from bandit_bounds.papers.kkm.setting import arms, epsilon, mu, mu_1, mu_a, paper, thompson
 
 LEADING_TERM_ALONE = {
@@ -39,7 +39,7 @@ EXPLICIT = authoring.Variant(
 )
 left, right = authoring.Constant(regret - C), authoring.Constant(lai_robbins_term)
 
-theorem1 = paper.claim(
+theorem1 = late_claim(
     "thm1",
     "Theorem 1, p. 3",
     left <= right,
@@ -50,11 +50,8 @@ theorem1 = paper.claim(
     },
     settings=[LATE_HORIZON, authoring.BERNOULLI],
     hypotheses=[*setting.MODEL, setting.HORIZON],
-    proxy=True,
-    asymptotic=True,
     tested_as=lambda right: measured_growth(apply(getattr, arms, "gaps")) <= growth_of(right),
     uses=["kkm.eq1", "kkm.thm2"],
-    faults=setting.WIDE_POSTERIORS,
     notes=_NOTES,
     cases=[
         check("rewards=0.7,0.4"),
@@ -118,19 +115,15 @@ paper.claim(
     ],
 )
 
-theorem2 = paper.claim(
+theorem2 = late_claim(
     "thm2",
     "Theorem 2, p. 4",
     draws - C <= leading_term,
     title="Each suboptimal arm is drawn at the optimal rate",
     variants=LEADING_TERM_ALONE,
     settings=[LATE_HORIZON, authoring.BERNOULLI],
-    hypotheses=setting.ONE_SUBOPTIMAL_ARM,
-    proxy=True,
-    asymptotic=True,
     tested_as=lambda right: measured_growth(ARM_A_ALONE) <= growth_of(right),
     uses=["kkm.display4", "kkm.lemma1", "kkm.lemma2", "kkm.prop1"],
-    faults=setting.WIDE_POSTERIORS,
     notes=_NOTES,
     cases=[
         check("rewards=0.9,0.6,0.3"),

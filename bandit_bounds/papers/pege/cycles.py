@@ -10,7 +10,6 @@ import numpy as np
 
 from bandit_bounds import authoring
 from bandit_bounds.authoring import GIVEN, E, Var, apply, check, control, equals, norm
-from bandit_bounds.bandits.linear import sphere
 from bandit_bounds.bandits.linear.arm_sets import ArmSet, greedy_gap
 from bandit_bounds.bandits.linear.settings import AT_FIXED_Z, AXES, arm_set, r, sigma, z
 from bandit_bounds.papers.pege import setting
@@ -29,19 +28,11 @@ estimate = apply(AfterCycle, run.policy, run.environment, c)
 FORGETS = {"last-cycle-only": setting.FAULTS["last-cycle-only"]}
 SKEWED = "b=1,0:0.6,0.8"
 
-
-def _exact_error(estimate: AfterCycle) -> float:
-    """The variance of the estimate, which is linear in the errors."""
-    return estimate.mean_squared_error()
-
-
-def _simulated_error(estimate: AfterCycle) -> authoring.Sampled:
-    """Monte Carlo of the estimate."""
-    return authoring.Sampled(estimate.squared_errors())
-
-
 squared_error = authoring.Quantity(
-    "E‖Ẑ(c) − z‖²", r"\mathbb{E}\|\hat{Z}(c) - z\|^2", exact=_exact_error, simulation=_simulated_error
+    "E‖Ẑ(c) − z‖²",
+    r"\mathbb{E}\|\hat{Z}(c) - z\|^2",
+    exact=AfterCycle.exact_error,
+    simulation=AfterCycle.simulated_error,
 )
 
 lemma3_4 = paper.claim(
@@ -91,20 +82,11 @@ variance = paper.claim(
     ],
 )
 
-
-def _simulated_gap(estimate: AfterCycle) -> authoring.Sampled:
-    """Monte Carlo of the greedy arm's gap."""
-    return authoring.Sampled(estimate.gaps(), limits=(0, estimate.bandit.largest_gap()))
-
-
-def _exact_gap(estimate: AfterCycle) -> authoring.Computed:
-    """The mean gap on the unit sphere, by quadrature."""
-    gap = estimate.mean_gap()
-    return authoring.Computed(gap, sphere.RELATIVE_ERROR * gap, limits=(0, estimate.bandit.largest_gap()))
-
-
 mean_gap = authoring.Quantity(
-    "E[max_u z'(u − G(c))]", r"\mathbb{E}\left[\max_u z'(u - G(c))\right]", simulation=_simulated_gap, exact=_exact_gap
+    "E[max_u z'(u − G(c))]",
+    r"\mathbb{E}\left[\max_u z'(u - G(c))\right]",
+    simulation=AfterCycle.simulated_gap,
+    exact=AfterCycle.exact_gap,
 )
 
 lemma3_6 = paper.claim(

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from bandit_bounds.authoring import Floats, InputError, Sampler
+from bandit_bounds.authoring import Computed, Floats, InputError, Sampled, Sampler
 from bandit_bounds.bandits.linear import sphere
 from bandit_bounds.bandits.linear.arm_sets import greedy_gap
 from bandit_bounds.bandits.linear.bandit import LinearBandit, Noise
@@ -23,20 +23,26 @@ class AfterCycle:
     bandit: LinearBandit
     c: int
 
-    def mean_squared_error(self) -> float:
-        """The estimate is z + B⁻¹ times the arms' mean errors, which are independent."""
+    def exact_error(self) -> float:
+        """The variance of the estimate, which is linear in the errors."""
+        # The estimate is z + B⁻¹ times the arms' mean errors, which are independent.
         variance = self.bandit.sigma**2 / self.policy.cycles_used(self.c)
         return variance * float((self.policy.exploration.inverse() ** 2).sum())
 
-    def mean_gap(self) -> float:
+    def exact_gap(self) -> Computed:
+        """The mean gap on the unit sphere, by quadrature."""
         sphere.refuse_other_instances(self.policy.exploration, self.bandit)
-        return float(sphere.greedy_gaps(self.bandit, np.array([float(self.policy.cycles_used(self.c))]))[0])
+        gap = float(sphere.greedy_gaps(self.bandit, np.array([float(self.policy.cycles_used(self.c))]))[0])
+        return Computed(gap, sphere.RELATIVE_ERROR * gap, limits=(0, self.bandit.largest_gap()))
 
-    def squared_errors(self) -> Sampler:
-        return self._sampler(lambda z, error: error @ error, high=np.inf)
+    def simulated_error(self) -> Sampled:
+        """Monte Carlo of the estimate."""
+        return Sampled(self._sampler(lambda z, error: error @ error, high=np.inf))
 
-    def gaps(self) -> Sampler:
-        return self._sampler(lambda z, error: greedy_gap(self.bandit.arms, z, z + error), self.bandit.largest_gap())
+    def simulated_gap(self) -> Sampled:
+        """Monte Carlo of the greedy arm's gap."""
+        arms, largest = self.bandit.arms, self.bandit.largest_gap()
+        return Sampled(self._sampler(lambda z, error: greedy_gap(arms, z, z + error), largest), limits=(0, largest))
 
     def _sampler(self, measure: Callable[[Floats, Floats], Any], high: float) -> Sampler:
         r = self.bandit.prior.r

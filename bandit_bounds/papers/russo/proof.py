@@ -13,12 +13,14 @@ from bandit_bounds.bandits.finite.policies import POLICIES, PosteriorPolicy
 from bandit_bounds.bandits.finite.recursion import Periods, exact_periods, reachable_states
 from bandit_bounds.papers.russo import setting
 from bandit_bounds.papers.russo.examples import model, models
-from bandit_bounds.papers.russo.histories import enumerated_regret
 from bandit_bounds.papers.russo.recursions import REGRET_NOTATION
 from bandit_bounds.papers.russo.regret import FAULTS, root_bound
 from bandit_bounds.papers.russo.sequences import sequences_of, sized, summarised_ratios, within_the_hypotheses
 from bandit_bounds.papers.russo.setting import H, T, entropy, paper, refusing, rule
 
+MAX_LISTED_PERIODS = 20
+MAX_LISTED_ENTRIES = 4e6
+"""The most histories × parameters."""
 SHORT_PLAY = (*models("scattered"), T.but(default=5), setting.POLICY)
 OTHER_POLICIES = ("greedy", "uniform", "ids")
 periods = apply(exact_periods, model, rule, T)
@@ -27,7 +29,16 @@ periods = apply(exact_periods, model, rule, T)
 @authoring.quantity(*REGRET_NOTATION)
 def regret_by_histories(model: FiniteModel, rule: PosteriorPolicy, horizon: int) -> float:
     """Every history on its own, against the recursion that merges them."""
-    return enumerated_regret(model, rule, horizon)
+    # Σ P(θ, h) Σ_t (μ(x*, θ) − μ(x_t, θ)) over the parameters θ and the histories h of this length.
+    weights, charges = model.prior[None, :], np.zeros((1, model.n_parameters))
+    for _ in range(horizon):
+        if horizon > MAX_LISTED_PERIODS or len(weights) * model.outcomes.size > MAX_LISTED_ENTRIES:
+            raise authoring.InputError(f"T={horizon} is too large to list every history of this model; lower T")
+        actions = rule(model, weights / weights.sum(axis=1, keepdims=True))
+        extended = np.einsum("hp,hx,pxy->hxyp", weights, actions, model.outcomes)
+        history, x, y = np.nonzero(extended.any(axis=3))
+        weights, charges = extended[history, x, y], charges[history] + model.gaps.T[x]
+    return float((weights * charges).sum())
 
 
 delta = Var("delta", authoring.reals(), "each period's expected regret", apply(getattr, periods, "regrets"))
