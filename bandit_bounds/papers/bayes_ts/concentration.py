@@ -99,7 +99,7 @@ hoeffding = paper.claim(
         control("fault=half-radius"),
     ],
     errata=[
-        authoring.Erratum(
+        setting.step_erratum(
             authoring.Flaw.UNPROVEN,
             "The post applies Hoeffding's inequality at an arm's number of pulls, which depends on the rewards, and "
             "the inequality needs a fixed number. A policy that leaves the arm at its first miss breaks the bound; "
@@ -110,7 +110,6 @@ hoeffding = paper.claim(
             stands="The inequality is true at each fixed count. A union over counts in place of rounds has no more "
             "terms, so the post's next steps lose nothing.",
             credit="The pitfall and its remedy are well known. We know of no earlier report of it in this post.",
-            group=setting.STEPS,
         ),
     ],
     notes=[
@@ -176,14 +175,13 @@ subgaussian_tail = paper.claim(
         control("spike=3.04 mass=0.011 waive=sub-gaussian"),
     ],
     errata=[
-        authoring.Erratum(
+        setting.step_erratum(
             authoring.Flaw.MISPRINT,
             "The post bounds the chance of a miss on either side by δ, which is the bound for one side.",
             consequence=authoring.Consequence.TYPO,
             stands="It is harmless: the post goes on with 2δ. Gaussian noise obeys the printed form too.",
             credit="The 2δ is in the post's own next step. We know of no earlier report of the slip, and the "
             "witnesses are ours.",
-            group=setting.STEPS,
         ),
     ],
 )
@@ -228,7 +226,7 @@ common_radius = paper.claim(
         control("waive=bounded-rewards", variant="bounded-rewards"),
     ],
     errata=[
-        authoring.Erratum(
+        setting.step_erratum(
             authoring.Flaw.FALSE,
             "The post merges its two radii into one that lacks the sub-Gaussian radius's 2 under the root, and says "
             "that it holds with a probability in the order of 1 − 2δ. With N(0, 1) noise it fails with probability "
@@ -240,7 +238,6 @@ common_radius = paper.claim(
             "back changes only the constant of the final bound.",
             credit="The right radius is in the post's own tail bound. We know of no earlier report of the slip, and "
             "the witnesses are ours.",
-            group=setting.STEPS,
         ),
     ],
 )
@@ -307,7 +304,7 @@ good_event = paper.claim(
         control(f"{WIDE_PRIOR} waive=bounded-means"),
     ],
     errata=[
-        authoring.Erratum(
+        setting.step_erratum(
             authoring.Flaw.FALSE,
             "The union bound takes 2δ for each arm and round. The common radius does not give that for N(0, 1) noise, "
             "even with means in [0, 1]. This is the lost 2 of bayes-ts.common-radius again, and no new slip.",
@@ -317,7 +314,6 @@ good_event = paper.claim(
             stands="For rewards of 0 or 1 it is true as printed. For sub-Gaussian rewards with means in [0, 1], the "
             "same bound holds with the wider radius, by a union over counts.",
             credit=setting.WITNESSED_HERE,
-            group=setting.STEPS,
         ),
     ],
 )

@@ -191,7 +191,7 @@ bad_event = paper.claim(
         control("scale=0.05", method="exact"),
     ],
     errata=[
-        authoring.Erratum(
+        setting.step_erratum(
             authoring.Flaw.UNPROVEN,
             "The post gives no reason for the cost 2T off G. A round of X costs at most 2 if U lies in [0, 1] as the "
             "means do, and the post's U can exceed 1. We know of no witness with means in [0, 1].",
@@ -203,9 +203,8 @@ bad_event = paper.claim(
             consequence=authoring.Consequence.MENDED,
             stands="With U clipped to [0, 1] the cost is at most 2T, and the other steps lose nothing.",
             credit="Clipping U is a standard device. We know of no earlier report of its absence here.",
-            group=setting.STEPS,
         ),
-        authoring.Erratum(
+        setting.step_erratum(
             authoring.Flaw.MISPRINT,
             "The cost 2T takes the means to be bounded, and for Gaussian bandits the post does not say so. Taken to "
             "the letter, a wide prior breaks it.",
@@ -215,7 +214,6 @@ bad_event = paper.claim(
             stands="For rewards of 0 or 1 the means lie in [0, 1] anyway. For other rewards that condition only needs "
             "stating.",
             credit=setting.WITNESSED_HERE,
-            group=setting.STEPS,
         ),
     ],
 )
@@ -251,7 +249,7 @@ width = paper.claim(
         control("mean=0.2 waive=good-event"),
     ],
     errata=[
-        authoring.Erratum(
+        setting.step_erratum(
             authoring.Flaw.UNPROVEN,
             "Inside a mean given G, the post replaces each U − μ by r(N). G gives only 2 r(N): the average may be "
             "r(N) above the mean, and U is another r(N) above the average. Single terms do exceed r(N); we have no "
@@ -265,9 +263,8 @@ width = paper.claim(
             consequence=authoring.Consequence.MENDED,
             stands="With 2 r(N) the step is true term by term, and only the constant of the final bound changes.",
             credit=setting.FOUND_HERE,
-            group=setting.STEPS,
         ),
-        authoring.Erratum(
+        setting.step_erratum(
             authoring.Flaw.MISPRINT,
             "The definition of U has μ_i(t − 1) for the average, which elsewhere has a bar.",
             variant=None,
@@ -276,7 +273,6 @@ width = paper.claim(
             consequence=authoring.Consequence.TYPO,
             stands="The meaning is plain: the post calls U the upper confidence bound of UCB, and uses it as such.",
             credit=setting.FOUND_HERE,
-            group=setting.STEPS,
         ),
     ],
     notes=["The other half of G gives μ ≤ U, so the first sum of X is at most 0 there, as the post says."],

@@ -59,7 +59,7 @@ mixture_weight = paper.claim(
         control("failure=0.01 waive=rare-failure"),
     ],
     errata=[
-        authoring.Erratum(
+        setting.step_erratum(
             authoring.Flaw.MISPRINT,
             "The post replaces Pr(G) by 1 − 2K/T and then bounds the cost on G from above. That needs T ≥ 2K, which "
             "it does not state, or the weight is negative. Our witness has T < K, and the post says that T is "
@@ -68,7 +68,6 @@ mixture_weight = paper.claim(
             stands="For T ≥ 2K the step is sound, if the cost is at most 2T on G as it is off G. The final bound is "
             "true there for rewards in [0, 1].",
             credit=setting.WITNESSED_HERE,
-            group=setting.STEPS,
         ),
     ],
 )

@@ -5,7 +5,7 @@ from bandit_bounds.authoring import E, apply, check, control, erratum
 from bandit_bounds.bandits.environments import UniformPrior
 from bandit_bounds.bandits.settings import MAX_SIMULATED_ARMS
 from bandit_bounds.papers.bayes_ts.improper import least_regret
-from bandit_bounds.papers.bayes_ts.setting import STEPS, K, T, paper, printed_bound
+from bandit_bounds.papers.bayes_ts.setting import K, T, paper, printed_bound, step_erratum
 
 
 @authoring.quantity("BR(T)")
@@ -51,7 +51,7 @@ paper.claim(
         check("K=2 T=1e6", nightly=True),
     ],
     errata=[
-        authoring.Erratum(
+        step_erratum(
             authoring.Flaw.MISPRINT,
             "The example starts from a beta distribution with α = 0 and β = 0, which count an arm's successes and "
             "failures. Beta(0, 0) is no distribution. The post's code, which we have not seen, may add 1 to each "
@@ -63,7 +63,6 @@ paper.claim(
             stands="With 1 added to each count, the example is Thompson Sampling under the uniform prior. The regret "
             "analysis does not use the example.",
             credit="We know of no earlier report. Beta(1, 1) is the usual start, and the witness is ours.",
-            group=STEPS,
         ),
     ],
 )

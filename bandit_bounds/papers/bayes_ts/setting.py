@@ -1,6 +1,7 @@
 """The post, and the symbols, radii and hypotheses that its steps share. It writes k and n for K and T."""
 
 from collections.abc import Callable
+from functools import partial
 
 from bandit_bounds import authoring
 from bandit_bounds.authoring import Var, apply, log, maximum, sqrt
@@ -18,7 +19,7 @@ paper = authoring.Paper(
     ),
     headlines={"bound": "The Bayesian regret of Thompson Sampling"},
 )
-STEPS = "The steps of the blog post"
+step_erratum = partial(authoring.Erratum, group="The steps of the blog post")
 FOUND_HERE = "We know of no earlier report."
 WITNESSED_HERE = "We know of no earlier report, and the witnesses are ours."
 

@@ -26,6 +26,7 @@ h4 = authoring.Constant(h2, "h4", "h_4")
 c = Var("c", authoring.integer(1, 1e12), "the cycle", 10)
 estimate = apply(AfterCycle, run.policy, run.environment, c)
 FORGETS = {"last-cycle-only": setting.FAULTS["last-cycle-only"]}
+estimate_claim = partial(paper.claim, settings=[*AT_FIXED_Z, *setting.CONSTANTS], faults=FORGETS)
 SKEWED = "b=1,0:0.6,0.8"
 
 squared_error = authoring.Quantity(
@@ -35,18 +36,16 @@ squared_error = authoring.Quantity(
     simulation=AfterCycle.simulated_error,
 )
 
-lemma3_4 = paper.claim(
+lemma3_4 = estimate_claim(
     "lemma3.4",
     "Lemma 3.4, p. 16",
     squared_error(estimate) <= h1 * r / c,
     title="The estimate's mean squared error is of order r/c",
     variants={"derived": authoring.Variant("derived", "The printed form, with h1 = σ0²/λ0.")},
     no_printed_form="the paper says only that a constant h1 exists",
-    settings=[*AT_FIXED_Z, *setting.CONSTANTS],
     hypotheses=[setting.ASSUMPTION_1],
     uses=["pege.lemma3.4.variance"],
     proxy=True,
-    faults=FORGETS,
     notes=[setting.STRONGER_THAN_PRINTED, "Orthonormal b_k attain equality, which no simulation can decide."],
     cases=[
         check(),
@@ -63,17 +62,15 @@ lemma3_4 = paper.claim(
 tau = Var("tau", meaning="a trace", default=lambda given: float((1 / given["exploration"].eigenvalues).sum()))
 total_variance = sigma**2 * tau / c
 
-variance = paper.claim(
+variance = estimate_claim(
     "lemma3.4.variance",
     "derived here, for Lemma 3.4, p. 16",
     equals(squared_error(estimate), total_variance),
     title="The estimate's mean squared error, exactly",
     variants={"derived": authoring.Variant("derived", "τ is the trace of (Σ b_k b_k')⁻¹.")},
     no_printed_form="the paper gives only an inequality",
-    settings=[*AT_FIXED_Z, *setting.CONSTANTS],
     margin=0.1 * total_variance,
     methods={"simulation": "simulation"},  # The exact way is this very identity.
-    faults=FORGETS,
     cases=[
         check("r=10", asymptotic=True),
         check("axes=2,1x9 noise=sign sigma=3", asymptotic=True),
@@ -89,18 +86,16 @@ mean_gap = authoring.Quantity(
     exact=AfterCycle.exact_gap,
 )
 
-lemma3_6 = paper.claim(
+lemma3_6 = estimate_claim(
     "lemma3.6",
     "Lemma 3.6, p. 17",
     mean_gap(estimate) <= r * h2 / (c * norm(z)),
     title="The greedy arm's mean gap is of order r/(c‖z‖)",
     variants={"derived": authoring.Variant("derived", "The printed form, with h2 = 2Jσ0²/λ0.")},
     no_printed_form="the paper says only that a constant h2 exists",
-    settings=[*AT_FIXED_Z, *setting.CONSTANTS],
     hypotheses=[setting.ASSUMPTION_1, setting.SBAR, setting.NONZERO, setting.DIMENSION],
     uses=[lemma3_4, "pege.lemma3.6.pointwise"],
     proxy=True,
-    faults=FORGETS,
     notes=[
         setting.STRONGER_THAN_PRINTED,
         setting.ZERO_IS_TRIVIAL,

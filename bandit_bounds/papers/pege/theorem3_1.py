@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Mapping
+from functools import partial
 from typing import Any
 
 from bandit_bounds import authoring
@@ -25,6 +26,9 @@ ROUTE = "the paper's route, with derived constants"
 REGION = "the unit sphere with N(0, 1) errors, 2 ≤ r ≤ 1e12, r ≤ T ≤ 1e18"
 ON_THE_SPHERE = {constant.name: 1.0 for constant in setting.CONSTANTS}
 normal_moment_bound = authoring.as_function(maximum(normal_norm.at(), normal_inverse.at()), "r")
+theorem = partial(
+    paper.claim, settings=[*LINEAR_BANDIT, *setting.CONSTANTS], proxy=True, asymptotic=True, faults=setting.FAULTS
+)
 
 
 def cycles_begun(r: int, T: int) -> int:
@@ -53,7 +57,7 @@ def _on_the_sphere(r: int, T: int, length: float = 1.0) -> Mapping[str, Any] | N
 a1 = authoring.Constant(sqrt(number(2)) * maximum(h3, h4), "a1", "a_1")
 regret_bound = authoring.Constant(a1 * (norm(z) + 1 / norm(z)) * r * sqrt(T))
 
-regret = paper.claim(
+regret = theorem(
     "thm3.1.regret",
     "Theorem 3.1, p. 15",
     REGRET <= regret_bound,
@@ -67,7 +71,6 @@ regret = paper.claim(
         ),
     },
     no_printed_form="the paper says only that a constant a1 exists",
-    settings=[*LINEAR_BANDIT, *setting.CONSTANTS],
     hypotheses=[setting.ASSUMPTION_1, setting.SBAR, setting.NONZERO, setting.DIMENSION, setting.HORIZON],
     uses=[lemma3_4, lemma3_5, lemma3_6, cycle_sum],
     ledger=authoring.Ledger(
@@ -78,8 +81,6 @@ regret = paper.claim(
         region=f"{REGION}, and ‖z‖ from 1e-6 to 1e6",
         trivial=2 * norm(z) * T,
     ),
-    proxy=True,
-    asymptotic=True,
     families=[
         authoring.Family(
             SEARCHED | {"length": authoring.between(0.01, 100, log=True)},
@@ -87,7 +88,6 @@ regret = paper.claim(
             method="exact",
         )
     ],
-    faults=setting.FAULTS,
     notes=[setting.STRONGER_THAN_PRINTED],
     cases=[
         check("z=0.6,-0.8 T=1e4"),
@@ -147,14 +147,13 @@ M = Var("M", meaning="a bound on both E‖Z‖ and E[1/‖Z‖]", default=apply(
 MOMENTS = authoring.Hypothesis("moments", M < math.inf, "E‖Z‖ ≤ M and E[1/‖Z‖] ≤ M for a finite M")
 a2 = authoring.Constant(sqrt(number(2)) * (h3 + h4) * M, "a2", "a_2")
 
-risk = paper.claim(
+risk = theorem(
     "thm3.1.risk",
     "Theorem 3.1, p. 15",
     RISK <= a2 * r * sqrt(T),
     title="PEGE's Bayes risk is of order r√T",
     variants={"derived": authoring.Variant("derived", "The printed form, with a2 = √2 (h3 + h4) M.")},
     no_printed_form="the paper says only that a constant a2 exists",
-    settings=[*LINEAR_BANDIT, *setting.CONSTANTS],
     hypotheses=[setting.ASSUMPTION_1, setting.SBAR, setting.DIMENSION, MOMENTS, setting.HORIZON],
     uses=[regret, normal_inverse, normal_norm],
     ledger=authoring.Ledger(
@@ -165,10 +164,7 @@ risk = paper.claim(
         region=f"{REGION}, and the prior N(0, I/r)",
         trivial=2 * T,
     ),
-    proxy=True,
-    asymptotic=True,
     families=[authoring.Family(SEARCHED, lambda r, T: f"r={r} T={T}", method="exact")],
-    faults=setting.FAULTS,
     notes=[
         setting.STRONGER_THAN_PRINTED,
         "With r= the prior is N(0, I/r), and M = √π. With z= it is the point mass at z.",
