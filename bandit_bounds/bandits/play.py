@@ -40,7 +40,7 @@ def each_run(one_run: Callable[[np.random.Generator], ArrayLike], key: int, firs
 
 
 def draw_arm(probabilities: Floats, rng: np.random.Generator) -> int:
-    cumulative = np.cumsum(probabilities)
+    cumulative = np.add.accumulate(probabilities)
     return int(cumulative.searchsorted(rng.random() * cumulative[-1], side="right"))
 
 
