@@ -20,6 +20,7 @@ from bandit_bounds.core.errors import InputError
 from bandit_bounds.core.settings import gather_settings
 from bandit_bounds.core.shown import Shown
 from bandit_bounds.core.verdict import Evidence, Verdict
+from bandit_bounds.evidence.families import asks_for_some_instance
 from bandit_bounds.evidence.methods import methods_of
 from bandit_bounds.running.catalogue import Catalogue, ClaimFiles, find_claim
 from bandit_bounds.running.cores import threads
@@ -27,6 +28,11 @@ from bandit_bounds.running.execute import execute, heading_of, replay_command
 from bandit_bounds.running.history import prepare_folder
 from bandit_bounds.running.single import DEFAULT_SEED
 from bandit_bounds.running.witnesses import save_witness
+
+SOME_INSTANCE = (
+    "A lower bound asks only that some instance reach it, so the search looked for the one that is hardest for the "
+    "policy. To hold one instance to the bound, give its means."
+)
 
 
 class AuditStatus(StrEnum):
@@ -225,7 +231,7 @@ def audit(
         conditional_on=ledgers[0].conditional_on if ledgers else (),
         blame=blame(scans[0], seed) if scans and status is AuditStatus.UNSUPPORTED else None,
         constants=_constants_fed_back(trial, known),
-        notes=tuple(trial.notes),
+        notes=(*trial.notes, *[SOME_INSTANCE] * asks_for_some_instance(fixed)),
         provenance="typed" if bound else str(trial.variant.provenance),
         replay=replay_command(fixed.case, seed, command="audit"),
         heading=heading_of(claim, trial.case),

@@ -57,9 +57,8 @@ def _as_an_example(hardest: Result | None) -> Result | None:
     """Of a lower bound, which no single instance can break."""
     if hardest is None:
         return None
-    note = "A lower bound asks only that some instance reach it. To hold one instance to it, give its means."
     verdict = Verdict.INCONCLUSIVE if _is_refutation(hardest) else hardest.verdict
-    return replace(hardest, verdict=verdict, witness=None, notes=(note, *hardest.notes))
+    return replace(hardest, verdict=verdict, witness=None)
 
 
 def _smaller(candidate: Candidate, fixed: Mapping[str, str]) -> Iterator[dict[str, float]]:

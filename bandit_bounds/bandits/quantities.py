@@ -74,6 +74,11 @@ class Observed:
     def limits(self) -> tuple[float, float]:
         return self.measure.range(self.environment, self.horizon)
 
+    @property
+    def rounding(self) -> float:
+        """Each round's addition may round."""
+        return min(1e-12 + 2e-16 * self.horizon, 1e-9)
+
     def sampler(self) -> Sampler:
         return self.played.sampler(self.environment, self.horizon, self.measure)
 

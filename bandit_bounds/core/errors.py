@@ -29,7 +29,7 @@ def unknown(kind: str, name: str, known: Iterable[str]) -> InputError:
     nearest = endings or parts or difflib.get_close_matches(name.lower(), by_lower, n=1, cutoff=cutoff)
     if nearest:
         hint = "did you mean " + " or ".join(repr(by_lower[lower]) for lower in nearest) + "?"
-    elif len(by_lower) <= 30:
+    elif len(by_lower) <= 30 or kind != "claim":
         hint = "choose from: " + (", ".join(by_lower.values()) or "(none)")
     else:
         hint = "`bandit-bounds list` shows them all"

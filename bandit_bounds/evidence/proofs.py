@@ -160,7 +160,10 @@ def _by_machine(
     settings = {name: as_setting(value) for name, value in point.items()}
     try:
         # The point must also meet the hypotheses that the prover was not given, and replay as a check of its own.
-        if judge(there := tightest(trial, [settings]), relation) in (Verdict.VIOLATED, Verdict.ERROR):
+        there = tightest(trial, [settings])
+        if there.is_strict and decision.counterexample is not None:  # Only the prover can show that sides are equal.
+            there = replace(there, excess=(math.inf,) * 2 if relation is Relation.AT_MOST else (-math.inf,) * 2)
+        if judge(there, relation) in (Verdict.VIOLATED, Verdict.ERROR):
             return replace(
                 there, evidence=Evidence.EXACT if decision.counterexample is None else Evidence.INTERVAL
             ), True

@@ -1,5 +1,6 @@
 """E and Pr, which bind the random parts of a formula. They know nothing of the process that those come from."""
 
+import math
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
@@ -10,8 +11,8 @@ import numpy as np
 from bandit_bounds.core.errors import InputError
 from bandit_bounds.core.sampler import Floats, Law, Sampler
 from bandit_bounds.formula.arithmetic import entry
-from bandit_bounds.formula.evaluation import Integrand
-from bandit_bounds.formula.expression import RELATIONS, Expression, as_expression, children, substitute
+from bandit_bounds.formula.evaluation import TIE, Integrand
+from bandit_bounds.formula.expression import RELATIONS, Expression, as_expression, children, substitute, walk
 from bandit_bounds.formula.linear import Span, linear, span
 from bandit_bounds.formula.quantity import Computed, Quantity, Sampled, quantity_of
 
@@ -26,6 +27,10 @@ class Observable(Protocol):
     @property
     def limits(self) -> Span:
         """What it is certain to stay within."""
+
+    @property
+    def rounding(self) -> float:
+        """The relative error of one run's value."""
 
     def sampler(self) -> Sampler: ...
     def law(self) -> Law: ...
@@ -68,15 +73,36 @@ class _Draws:
 
 
 def _defined(integrand: Integrand, values: Sequence[Floats]) -> Floats:
-    """A comparison with an undefined side would only be false, so the sides are looked at first."""
     body = integrand.body
-    if body.operator in (*RELATIONS, "and", "or"):
-        for side in body.operands:
-            _defined(replace(integrand, body=side), values)
+    if body.operator in ("and", "or"):
+        pick = np.minimum if body.operator == "and" else np.maximum
+        return pick(*(_defined(replace(integrand, body=part), values) for part in body.operands))
+    if body.operator in RELATIONS:
+        return _happens(integrand, values)
     result = integrand(*values) + 0 * values[0]
-    if (np.isnan(result) & ~np.isnan(values).any(axis=0)).any():
-        raise InputError("a formula inside E[…] or Pr[…] is undefined on this instance")
+    if (~np.isfinite(result) & ~np.isnan(values).any(axis=0)).any():
+        raise InputError("a formula inside E[…] is undefined or infinite on some runs")
     return result
+
+
+def _happens(relation: Integrand, values: Sequence[Floats]) -> Floats:
+    """The sides count as equal where the rounding of a run's values could decide between them."""
+    sign, (left, right) = relation.body.operator, relation.body.operands
+    excess = replace(relation, body=left - right)
+    order = np.sign(difference := excess(*values) + 0 * values[0])
+    if (np.isnan(order) & ~np.isnan(values).any(axis=0)).any():
+        raise InputError("a side of the event inside Pr[…] is undefined on this instance")
+    for part in (part for part in walk(relation.body) if part.operator == "exp" and not order.all()):
+        if ((replace(relation, body=part)(*values) == 0) & (order == 0)).any():
+            raise InputError("an exponential inside Pr[…] is too small for doubles; take logarithms")
+    is_tie = abs(difference) < TIE * abs(replace(relation, body=left)(*values))
+    for place, observable in enumerate(relation.observables.values()):
+        # Terms of both signs may have cancelled, and then the error does not shrink with the total.
+        error = observable.rounding * np.maximum(abs(values[place]), observable.limits[0] < 0)
+        for way in (1, -1):
+            is_tie |= excess(*values[:place], values[place] + way * error, *values[place + 1 :]) * order < 0
+    order = np.where(is_tie, 0, order)
+    return 1.0 * np.isin(order, {"<": [-1], "≤": [-1, 0], "=": [0], "≥": [0, 1], ">": [1]}[sign])
 
 
 def _nearness(side: _Draws, is_above: bool, threshold: float, chance: float, key: int, n_runs: int) -> float:
@@ -89,6 +115,8 @@ def _nearness(side: _Draws, is_above: bool, threshold: float, chance: float, key
 def simulated(integrand: Integrand) -> Sampled:
     """Monte Carlo of the policy, until the confidence interval decides."""
     body, observables = integrand.body, integrand.observables.values()
+    if any("simulation" in quantity.ways for quantity in map(quantity_of, walk(body)) if quantity):
+        raise InputError("one mean inside another cannot be sampled; use --exact, or multiply it out")
     if len({observable.runs for observable in observables}) > 1:
         raise InputError("the random parts of one E[…] or Pr[…] must be measured on the same runs, and these are not")
     samplers, limits = [observable.sampler() for observable in observables], _limits(integrand)
@@ -113,10 +141,10 @@ def exact(integrand: Integrand) -> Computed:
     if others:
         raise InputError("--exact takes one random part in each E[…] or Pr[…]; use --runs")
     law, limits = first.law(), _limits(integrand)
-    if not np.isfinite(values := _defined(integrand, [law.values])).all():
-        raise InputError("a formula inside E[…] is infinite on some runs")
+    values = _defined(integrand, [law.values])
     # The mass that was lost may lie anywhere in the range.
-    return Computed(float(law.masses @ values), law.error * max(1, *map(abs, limits)), limits=limits)
+    size = max(abs(values).max(), *(abs(end) for end in limits if math.isfinite(end)), 0)
+    return Computed(float(law.masses @ values), law.error * size, limits=limits)
 
 
 MEAN = Quantity("E[#1]", r"\mathbb{E}\left[#1\right]", simulation=simulated, exact=exact)

@@ -22,8 +22,6 @@ MOST_TERMS = 10**6
 TIE = 1e-14
 """In a condition on doubles, sides this close in relative terms count as equal: 0.1 √100 > 1 is false."""
 
-TIE_IN_A_RUN = 1e-9
-"""A run's total is a long sum of doubles, so inside E and Pr a tie is this wide, and no narrower below 1."""
 
 Entries = Mapping[str, Any]
 """The values of the variables that enclosing sums bind."""
@@ -51,7 +49,7 @@ class Scope:
         self.values, self.like, self.way = values, like, way
         self.is_batched, self.estimates_sums = is_batched, estimates_sums
         self.is_precise = type(like).__module__.startswith(("mpmath", "flint"))
-        self.tie = TIE
+        self.on_the_step = steps.ON_THE_STEP
         self.took_doubles = False
         self.reads_decimals = False
         """Whether a double is taken for the number that it was rounded from."""
@@ -125,10 +123,8 @@ class Scope:
             case "entry":
                 return entries[tree.name]
             case "integrand":
-                scope = type(self)(self.values, 0.0, self.way)
-                scope.tie = TIE_IN_A_RUN
-                observables = (self.value(part, entries) for part in operands[2:])
-                return Integrand(scope, operands[0], dict(zip(operands[1], observables, strict=True)))
+                observables = dict(zip(operands[1], (self.value(part, entries) for part in operands[2:]), strict=True))
+                return Integrand(type(self)(self.values, 0.0, self.way), tree.term, observables)
             case "constant" | "cited":
                 return self.value(operands[0], entries)
             case "call":
@@ -164,7 +160,7 @@ class Scope:
         if hasattr(x := self.number(x), "rad") and not self.reads_decimals:
             return getattr(x, name)()  # A ball holds both sides of a step that it meets.
         if isinstance(x, np.ndarray) or (self.estimates_sums and not self.is_precise):
-            return steps.stepped_batch(name, x, self.tie if self.tie == TIE_IN_A_RUN else steps.ON_THE_STEP)
+            return steps.stepped_batch(name, x, self.on_the_step)
 
         def in_balls() -> tuple[Any, bool]:
             from flint import arb
@@ -206,9 +202,8 @@ class Scope:
         is_tie = left == right
         if not isinstance(left, str) and not (type(left) is int and type(right) is int):
             left, right = self.number(left), self.number(right)
-            tie = 2.0**20 * self.like.context.eps if hasattr(self.like, "context") else self.tie
-            size = np.maximum(abs(left), 1) if self.tie == TIE_IN_A_RUN else abs(left)
-            is_tie = is_tie | (abs(left - right) < tie * size)
+            tie = 2.0**20 * self.like.context.eps if hasattr(self.like, "context") else TIE
+            is_tie = is_tie | (abs(left - right) < tie * abs(left))
         if name == "=":
             return is_tie
         is_beyond = left < right if name in "≤<" else left > right
@@ -297,7 +292,7 @@ class Integrand:
 
     def __call__(self, *values: Any) -> Any:
         scope = copy(self.scope)  # Threads draw at the same time.
-        scope._known = {}
+        scope._known, scope.on_the_step = {}, max(observable.rounding for observable in self.observables.values())
         with np.errstate(all="ignore"):
             return 1.0 * scope.value(self.body, dict(zip(self.observables, values, strict=True)))
 

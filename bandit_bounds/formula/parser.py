@@ -194,7 +194,8 @@ class _Parser:
                     return self.call(token)
             inner = self.sum()
             if not self.take("|"):
-                raise self.error("this bar is never closed", token)
+                condition = "; a conditional probability is typed as a ratio" * ("Pr" in self.enclosing)
+                raise self.error(f"this bar is never closed{condition}", token)
             return abs(inner)
 
     def random(self, token: Token) -> Expression:

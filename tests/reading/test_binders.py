@@ -51,6 +51,42 @@ def test_the_random_parts_of_one_event_are_of_the_same_run(policy):
     assert result.measured.value == 1
 
 
+@pytest.mark.parametrize(
+    ("event", "chance"),
+    [
+        ("exp(-50 regret) > 0", 1),
+        ("exp(-9 pulls) < 1e-12", PULLS.sf(3)),
+        ("regret < 0.9000000001", PULLS.cdf(3)),
+        ("regret < 0.9", PULLS.cdf(2)),
+        ("regret - 0.9 >= 0", PULLS.sf(2)),
+        ("0.9 - regret >= 0", PULLS.cdf(3)),
+        ("regret > E[regret] + 0.1", PULLS.sf(3)),
+    ],
+)
+def test_only_rounding_makes_a_tie(event, chance):
+    result = bb.check(f"Pr[{event}] <= 0.01", exact=True, **PLAY | {"arm": 2} if "pulls" in event else PLAY)
+    assert (result.verdict, result.measured.value) == ("violated", pytest.approx(chance))
+
+
+@pytest.mark.parametrize(
+    ("left", "message"),
+    [
+        ("E[(regret - E[regret])^2]", "one mean inside another"),
+        ("E[1/regret]", "infinite on some runs"),
+        ("Pr[exp(-1e4 regret) > 0]", "too small for doubles"),
+        ("Pr[regret > 1 | regret > 0]", "typed as a ratio"),
+    ],
+)
+def test_what_cannot_be_sampled_is_refused(left, message):
+    with pytest.raises(bb.InputError, match=message):
+        bb.check(f"{left} <= 0.5", **PLAY)
+
+
+def test_an_exact_mean_of_a_function_with_no_known_range():
+    result = bb.check(r"E[\binom{pulls}{2}] <= 3", arm=2, exact=True, **PLAY)
+    assert (result.verdict, result.measured.value) == ("violated", pytest.approx(15 / 4))
+
+
 def test_the_range_follows_from_the_formula():
     assert bb.check("E[regret^2] <= (0.3 T)^2 + 0.01", **PLAY).verdict == "vacuous"
     assert bb.check("E[regret]/T <= 0.31", exact=True, **PLAY).verdict == "vacuous"

@@ -72,7 +72,7 @@ def test_a_strict_sign_is_not_met_by_equality(statement, verdict):
 def test_a_lemma_may_be_strict():
     x, paper = Var("x", "[0, 1]"), Paper("notes", "Notes")
     assert bb.check(paper.claim("a", "", x * (1 - x) < 0.26)).verdict == "holds"
-    assert bb.check(paper.claim("b", "", x * (1 - x) < 0.25)).verdict != "holds"
+    assert bb.check(paper.claim("b", "", x * (1 - x) < 0.25)).verdict == "violated"
 
 
 @pytest.mark.parametrize(
