@@ -125,7 +125,7 @@ class Scope:
             case "integrand":
                 observables = dict(zip(operands[1], (self.value(part, entries) for part in operands[2:]), strict=True))
                 return Integrand(type(self)(self.values, 0.0, self.way), tree.term, observables)
-            case "constant" | "cited":
+            case "constant" | "cited" | "named":
                 return self.value(operands[0], entries)
             case "call":
                 return self._recorded(tree, entries, lambda: self.call(operands[0], operands[1:], entries))

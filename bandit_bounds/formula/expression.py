@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Container, Iterator, Mapping
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
@@ -13,6 +13,8 @@ from bandit_bounds.formula.domain import Domain, Reader, interval
 
 _DERIVED = ("operator", "operands", "_hash", "unbound")
 RELATIONS = ("≤", "<", "≥", ">", "=")
+OVER_AN_INDEX = ("series", "product", "largest", "smallest")
+"""Each has a term, the index that it binds, and that index's first and last value."""
 
 
 class Expression:
@@ -121,7 +123,7 @@ class Expression:
 
     @property
     def arguments(self) -> tuple[Expression, ...]:
-        """Of a call of a quantity."""
+        """Of a call of a quantity, or the indices of an element."""
         return self.operands[1:]
 
     @property
@@ -130,7 +132,7 @@ class Expression:
 
     @cached_property
     def name(self) -> str:
-        """Of a symbol or an entry."""
+        """Of a symbol, an entry or an element."""
         return self.operands[0]
 
     @cached_property
@@ -138,9 +140,10 @@ class Expression:
         """The entries in it that an enclosing sum must bind."""
         if self.operator == "entry":
             return frozenset(self.operands)
+        if self.operator in (*OVER_AN_INDEX, "forall"):
+            return (self.term.unbound - {self.index.name}).union(*(end.unbound for end in self.operands[2:4]))
         inner = frozenset[str]().union(*(child.unbound for child in children(self)))
-        bound = self.operands[1].operands if self.operator == "series" else ()
-        bound = self.operands[1] if self.operator == "integrand" else bound
+        bound = self.operands[1] if self.operator == "integrand" else ()
         return inner.difference(self.operands[2] if self.operator == "sum" else bound)
 
     def at(self, **values: Any) -> Expression:
@@ -256,6 +259,10 @@ def conjuncts(condition: Expression) -> list[Expression]:
     )
 
 
+def fresh(name: str, taken: Container[str]) -> str:
+    return fresh(f"{name}′", taken) if name in taken else name
+
+
 def symbols_in(tree: Expression) -> set[str]:
     return {part.name for part in walk(tree) if part.operator == "symbol"}
 
@@ -300,8 +307,8 @@ def opened(integrand: Expression) -> Expression:
 
 
 def unwrapped(tree: Expression) -> Expression:
-    """What a Constant or a citation holds."""
-    return unwrapped(tree.operands[0]) if tree.operator in ("constant", "cited") else tree
+    """What a Constant, a citation or a defined name holds."""
+    return unwrapped(tree.operands[0]) if tree.operator in ("constant", "cited", "named") else tree
 
 
 def plain(tree: Expression) -> Expression:

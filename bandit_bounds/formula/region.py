@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from fractions import Fraction
 
 from bandit_bounds.core.digits import working_bits
@@ -11,6 +11,7 @@ from bandit_bounds.formula.domain import Domain
 from bandit_bounds.formula.evaluation import Scope
 from bandit_bounds.formula.expression import Expression, as_expression, conjuncts, symbol, unwrapped, walk
 from bandit_bounds.formula.notation import to_text
+from bandit_bounds.formula.sequences import Array, Recurrence
 from bandit_bounds.formula.series import rational
 from bandit_bounds.formula.text import Text, joined
 
@@ -57,6 +58,9 @@ def _ends(condition: Expression) -> Iterator[_End]:
 class Region:
     domains: Mapping[str, Domain]
     conditions: tuple[Expression, ...] = ()
+    """One about every index is wrapped in `forall`, and holds wherever all of its elements exist."""
+    arrays: Mapping[str, Array] = field(default_factory=dict)
+    recurrences: Mapping[str, Recurrence] = field(default_factory=dict)
 
     def given(self, *conditions: Expression) -> Region:
         """A condition that holds one variable to a number narrows its domain, and stays only if that is not exact."""
@@ -68,7 +72,7 @@ class Region:
                     domains[end.name] = domains[end.name].narrowed(value, is_low=end.is_low, is_open=end.is_open)
             if not ends or rational(ends[0].tree) is None:
                 kept.append(condition)
-        return Region(domains, tuple(dict.fromkeys(kept)))
+        return replace(self, domains=domains, conditions=tuple(dict.fromkeys(kept)))
 
     def without(self, name: str) -> Region:
         return replace(self, domains={other: domain for other, domain in self.domains.items() if other != name})

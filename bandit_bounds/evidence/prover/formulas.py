@@ -104,7 +104,3 @@ def is_whole(tree: Expression, domains: Mapping[str, Domain]) -> bool:
             return domains[name].whole
     is_closed = tree.operator in ("+", "-", "*", "neg", "abs", "min", "max")
     return tree.operator in ROUNDINGS or (is_closed and all(is_whole(part, domains) for part in tree.operands))
-
-
-def fresh(name: str, taken: Mapping[str, Any]) -> str:
-    return fresh(f"{name}′", taken) if name in taken else name

@@ -3,9 +3,9 @@
 import math
 
 from bandit_bounds.evidence.prover.context import Context
-from bandit_bounds.evidence.prover.formulas import fresh, membership
+from bandit_bounds.evidence.prover.formulas import membership
 from bandit_bounds.formula.domain import Domain
-from bandit_bounds.formula.expression import Expression, node, symbol, symbols_in
+from bandit_bounds.formula.expression import Expression, fresh, node, symbol, symbols_in
 
 
 def swept(side: Context, name: str, anchor: Expression, way: int, *, is_open: bool) -> Context:

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 
 from bandit_bounds.evidence.prover.context import Context
 from bandit_bounds.evidence.prover.conventions import MOST_TERMS, rational
-from bandit_bounds.evidence.prover.formulas import bare, fresh, is_whole, slack, term_at, total
+from bandit_bounds.evidence.prover.formulas import bare, is_whole, slack, term_at, total
 from bandit_bounds.evidence.prover.hints import Hint, Telescope
 from bandit_bounds.evidence.prover.steps import Steps, said, under
 from bandit_bounds.formula.domain import Domain
@@ -13,6 +13,7 @@ from bandit_bounds.formula.expression import (
     Expression,
     as_expression,
     equals,
+    fresh,
     node,
     substitute,
     symbol,
