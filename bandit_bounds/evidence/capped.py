@@ -14,7 +14,7 @@ from functools import cache, partial
 from typing import Any, TypeVar
 
 from bandit_bounds.core.workers import WorkerDiedError, Workers, cap
-from bandit_bounds.evidence.prover.decision import Decision, decide
+from bandit_bounds.evidence.prover.decision import Decision, bare_region, decide
 from bandit_bounds.evidence.prover.formulas import bare
 from bandit_bounds.evidence.prover.hints import Hint
 from bandit_bounds.formula.expression import Expression
@@ -80,8 +80,6 @@ def decide_capped(
 ) -> Decision:
     """As `decide`. If a cap is reached, the result is a `Stopped`, whose `note` names it."""
     try:
-        return capped(
-            decide, bare(statement), Region(region.domains, tuple(map(bare, region.conditions))), hints, refutes=refutes
-        )
+        return capped(decide, bare(statement), bare_region(region), hints, refutes=refutes)
     except CapReachedError as error:
         return Stopped(note=str(error))

@@ -2,10 +2,10 @@
 
 import contextlib
 import functools
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any, NamedTuple
 
-from bandit_bounds.evidence.optimising import Point
 from bandit_bounds.evidence.prover.boxes import cover
 from bandit_bounds.evidence.prover.context import OutOfWorkError, Workspace, tidied
 from bandit_bounds.evidence.prover.formulas import bare, is_strict, slack
@@ -17,13 +17,22 @@ from bandit_bounds.evidence.prover.statements import Prover
 from bandit_bounds.evidence.prover.steps import by_boxes
 from bandit_bounds.evidence.prover.terms import MOST_BITS
 from bandit_bounds.formula.domain import Domain
-from bandit_bounds.formula.expression import Expression
+from bandit_bounds.formula.expression import Expression, walk
 from bandit_bounds.formula.region import Region
+from bandit_bounds.formula.sequences import OF_ARRAYS
 
 FIRST_WORK, MOST_WORK = 2_500_000, 10_000_000
 """For the tactics, before the long search for a counterexample and in all, in z3's steps: several seconds."""
 FIRST_NODES, MOST_NODES = 20_000, 1_500_000
 """For branch and bound, before the tactics and after them, in operations enclosed: several seconds."""
+
+Values = Mapping[str, Any]
+"""A Fraction for each number, and nested tuples of them for each array, with a sequence's indices first."""
+
+
+class Closest(NamedTuple):
+    point: Values
+    sides: Sequence[float]
 
 
 @dataclass(frozen=True)
@@ -32,9 +41,9 @@ class Decision:
     """The proof, if there is one. A step's own steps are indented under it."""
     conventions: Sequence[str] = ()
     """Those that the proof used, such as "0 log 0 = 0"."""
-    counterexample: Point | None = None
+    counterexample: Values | None = None
     """Certified: it meets the assumptions, and the statement fails there."""
-    undefined_at: Point | None = None
+    undefined_at: Values | None = None
     """Likewise certified, if no counterexample was found."""
     left_to_prove: str = ""
     """The goal at which the tactics stopped."""
@@ -42,6 +51,16 @@ class Decision:
     """How many were examined by branch and bound on the whole statement."""
     undecided: Sequence[Box] = ()
     """What that left. If the statement holds on these, it holds."""
+    sides: Sequence[float] = ()
+    """At the counterexample, or at the one point of a region whose every variable is pinned."""
+    corner: str | None = None
+    """Such as "T = 1", if every counterexample that was found has a whole variable at its least value."""
+    closest: Closest | None = None
+    """Where an undecided statement came nearest to failing."""
+    searched: str = ""
+    """A sentence on where a counterexample was looked for in vain."""
+    first_indices: Mapping[str, Sequence[int]] = field(default_factory=dict)
+    """For each sequence of the point that is reported, where each of its indices starts."""
 
     @property
     def is_proved(self) -> bool:
@@ -52,12 +71,38 @@ def _has_long_end(domain: Domain) -> bool:
     return any(part.bit_length() > MOST_BITS for end in domain.ends for part in end.as_integer_ratio())
 
 
+def bare_region(region: Region) -> Region:
+    recurrences = {
+        name: replace(recurrence, initial=tuple(map(bare, recurrence.initial)), rule=bare(recurrence.rule))
+        for name, recurrence in region.recurrences.items()
+    }
+    return replace(region, conditions=tuple(map(bare, region.conditions)), recurrences=recurrences)
+
+
+def is_about_sequences(statement: Expression, region: Region) -> bool:
+    operators = {part.operator for tree in (statement, *region.conditions) for part in walk(tree)}
+    return bool(region.arrays or region.recurrences or operators & {"product", "largest", "smallest", *OF_ARRAYS})
+
+
+def _of_sequences(statement: Expression, region: Region, hints: Sequence[Hint], *, refutes: bool) -> Decision:
+    from bandit_bounds.evidence.prover.sequences import prove_for_every_length
+
+    steps, left = prove_for_every_length(statement, region, hints, refutes=refutes)
+    return Decision(steps) if steps else Decision(left_to_prove=left)
+
+
 def decide(statement: Expression, region: Region, hints: Sequence[Hint] = (), *, refutes: bool = True) -> Decision:
     """Whether the statement is defined and true on the whole region.
 
     Without `refutes`, no point is tried, either for a counterexample or to rule out a subgoal.
     """
-    statement, assumptions = bare(statement), [bare(assumption) for assumption in region.conditions]
+    statement, region = bare(statement), bare_region(region)
+    route = _of_sequences if is_about_sequences(statement, region) else _of_scalars
+    return route(statement, region, hints, refutes=refutes)
+
+
+def _of_scalars(statement: Expression, region: Region, hints: Sequence[Hint], *, refutes: bool) -> Decision:
+    assumptions = list(region.conditions)
     domains = {name: tidied(domain) for name, domain in region.domains.items()}
     search = Search(statement, Region(domains, tuple(assumptions)))
     if refutes and (point := search.among_samples()) is not None:
