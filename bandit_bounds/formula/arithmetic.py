@@ -137,6 +137,21 @@ def Phi(x: Any) -> Any:
     return math.erfc(-x / math.sqrt(2)) / 2
 
 
+def Gamma(x: Any) -> Any:
+    """Euler's Γ, for x > 0. So n! is Γ(n + 1)."""
+    match _library(x):
+        case "bandit_bounds":
+            return node("Gamma", x)
+        case "flint":
+            if x.is_integer() and 0 < x < 10**5:  # Exact, so that an equality shows.
+                return _like(x, math.factorial(int(x.unique_fmpz()) - 1))
+            return x.gamma() if x > 0 else x * math.nan
+        case "mpmath":
+            require_tractable(x)
+            return importlib.import_module("mpmath").gamma(x) if x > 0 else x * math.nan
+    return np.where(x > 0, importlib.import_module("scipy.special").gamma(x), np.nan)[()]
+
+
 def binom(n: Any, k: Any) -> Any:
     """n choose k, for n > −1. It is 0 at a whole k below 0 or above a whole n."""
     match _library(n, k):

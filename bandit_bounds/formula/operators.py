@@ -71,6 +71,7 @@ OPERATORS: Mapping[str, Operator] = {
     "max": _common(arithmetic.maximum, "max", "maximum", latex=r"\max\left\{#\right\}", arguments=None),
     "kl": Operator(arithmetic.kl, ("kl", "KL"), arguments=2),
     "binom": Operator(arithmetic.binom, ("binom", "dbinom", "tbinom"), latex=r"\binom{#1}{#2}", arguments=2),
+    "Gamma": Operator(arithmetic.Gamma, ("Gamma", "Γ"), "Γ(#)", r"\Gamma\left(#\right)"),
     "Phi": Operator(arithmetic.Phi, ("Phi", "Φ"), "Φ(#)", r"\Phi\left(#\right)", is_rising=True),
     "ceil": Operator(arithmetic.ceil, ("ceil",), "⌈#⌉", r"\left\lceil #\right\rceil", is_rising=True),
     "floor": Operator(arithmetic.floor, ("floor",), "⌊#⌋", r"\left\lfloor #\right\rfloor", is_rising=True),
