@@ -31,6 +31,7 @@ from bandit_bounds.formula.instance import variables_in
 from bandit_bounds.formula.notation import Notation, notation_of, to_text
 from bandit_bounds.formula.quantity import apply
 from bandit_bounds.formula.region import Region
+from bandit_bounds.formula.sequences import Array, Recurrence
 
 Changes = Mapping[Expression, Any]
 """Parts of a statement, mostly Constants, and what replaces each."""
@@ -146,6 +147,12 @@ class Claim:
     """It was typed in place of an id, so its id is its text, and its `notes` go with each result."""
     where: Sequence[str] = ()
     """The conditions that were typed with it."""
+    arrays: Mapping[str, Array] = field(default_factory=dict)
+    recurrences: Mapping[str, Recurrence] = field(default_factory=dict)
+    definitions: tuple[Expression, ...] = ()
+    """These three are its region's."""
+    links: Sequence[Expression] = ()
+    """Of a chain, for which the statement is that the worst link holds."""
 
     def __post_init__(self) -> None:
         if not self.is_typed and not re.fullmatch(r"[A-Za-z][\w.-]*", self.id, re.ASCII):
@@ -218,7 +225,9 @@ class Claim:
     def region(self) -> Region:
         """Of all its numbers, under its hypotheses."""
         domains = {name: v.domain for name, v in self.variables.items() if isinstance(v.domain, Domain)}
-        return Region(domains).given(*(h.condition for h in self.hypotheses if h.condition is not None))
+        return Region(domains, (), self.arrays, self.recurrences, self.definitions).given(
+            *(h.condition for h in self.hypotheses if h.condition is not None)
+        )
 
     @property
     def default_variant(self) -> str:

@@ -2,12 +2,12 @@
 
 import itertools
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 from bandit_bounds.core.errors import InputError
 from bandit_bounds.formula.expression import Expression, symbol
-from bandit_bounds.formula.notation import GREEK
+from bandit_bounds.formula.notation import ACCENTS, GREEK
 from bandit_bounds.formula.parser import parse
 from bandit_bounds.formula.tokens import (
     FUNCTIONS,
@@ -17,6 +17,7 @@ from bandit_bounds.formula.tokens import (
     UnknownNameError,
     name_of,
     require_distinct_letters,
+    sequence_key,
     spelling,
 )
 
@@ -30,8 +31,9 @@ _INFINITY = re.compile(r"\s*([-−+]?)\s*(?:inf|infinity|\\?infty|∞|oo)\s*", r
 _MEMBERSHIP = re.compile(r"(.+?)(?:\bin\b|∈|\\in\b)(.+)", re.DOTALL)
 _KIND = re.compile(r"(.+?)\s+(?:(?:is|are)\s+)?(?:an?\s+)?(?:(positive)\s+)?(real|integer|whole)(?: number)?s?")
 _NUMBER_SET = re.compile(r"(?:\\math(?:bb|bf))?([RZNℝℤℕ])(?:[_^]?(\+|>0|0|(?:>=|≥|\\geq?)0))?")
+_SPACE = re.compile(r"(?:\\math(?:bb|bf))?[Rℝ]\^([a-zA-Z]|[1-9][0-9]*)(?:(?:\\times|[x×*])([a-zA-Z]|[1-9][0-9]*))?")
 _LISTED = re.compile(r"\\?\{(.+?),(?:\s*([0-9]+)\s*,)?\s*(?:\.\.\.?|…|\\[lc]?dots)\s*,(.+?)\\?\}")
-_LETTER_NAMES = (*GREEK, "lam", "eps", "kappa", "nu", "phi", "psi", "chi", "omega", "zeta", "Lambda", "Omega")
+_LETTER_NAMES = (*GREEK, "lam", "eps", "ell")
 _RESERVED = (*FUNCTIONS, "sum", "gaps")
 
 
@@ -45,6 +47,14 @@ class Clause:
     """The names that it is plainly about."""
     is_whole: bool = False
     note: str = ""
+    shape: Sequence[str] = ()
+    """The dimensions, if what it declares are vectors or matrices."""
+    is_hypothesis: bool = False
+    """It stood before a ⇒."""
+
+    @property
+    def text(self) -> str:
+        return " , ".join(text for group in self.groups for text in group)
 
 
 def infinity_sign(text: str) -> int:
@@ -118,6 +128,10 @@ def _membership(typed_names: str, place: str) -> Clause | None:
         return None
     if (listed := _LISTED.fullmatch(place)) and (not listed[2] or listed[1].strip() == str(int(listed[2][:99]) - 1)):
         return Clause([[listed[1]], group, [listed[3]]], "≤≤", declared, is_whole=True)
+    if first_numbers := re.fullmatch(r"\[([^,]+)\]", place):
+        return Clause([["1"], group, [first_numbers[1]]], "≤≤", declared, is_whole=True)
+    if space := _SPACE.fullmatch(re.sub(r"[{}()\s]", "", place)):
+        return Clause([group], (), declared, shape=[size for size in space.groups() if size])
     if not (numbers := _NUMBER_SET.fullmatch(re.sub(r"[{}\s]", "", place).replace("₊", "+").replace("⁺", "+"))):
         return None
     is_whole, mark = numbers[1] not in "Rℝ", numbers[2]
@@ -162,20 +176,30 @@ def clauses_of(where: str | Iterable[str]) -> list[Clause]:
 def is_letter(name: str) -> bool:
     """One letter, perhaps spelled out, perhaps with a subscript."""
     stem = re.split("[_0-9]", name)[0]
+    stem = ACCENTS.sub("", stem) or stem
     return (len(stem) == 1 and stem.isalpha() and stem != "Φ") or stem in _LETTER_NAMES
 
 
-def _formulas(clauses: Sequence[Clause]) -> Iterator[str]:
-    return (text for clause in clauses for group in clause.groups for text in group if not infinity_sign(text))
+def _formulas(clause: Clause) -> list[str]:
+    return [text for group in clause.groups for text in group if not infinity_sign(text)]
 
 
 def _is_readable(name: str, known: Mapping[str, Expression]) -> bool:
-    """Such as T, or Δ_min where there are gaps."""
-    return name in known or ("gaps" in known and name in ("Delta_min", "Delta_max"))
+    """Such as T, a_i where a is a sequence, or Δ_min where there are gaps."""
+    stem, below = spelling(name)
+    is_a_gap = "gaps" in known and name in ("Delta_min", "Delta_max")
+    return name in known or is_a_gap or bool(below and sequence_key(stem) in known)
 
 
-def variables_in(clauses: Sequence[Clause], known: Mapping[str, Expression], given: Sequence[str] = ()) -> list[str]:
-    """The new ones, in order of mention. In "KT >= 4", KT is a product if K and T are variables, and else a name."""
+def variables_in(
+    clauses: Sequence[tuple[Clause, Mapping[str, Expression]]],
+    known: Mapping[str, Expression],
+    given: Sequence[str] = (),
+) -> list[str]:
+    """The new ones, in order of mention. Each clause comes with the names that only it has.
+
+    In "KT >= 4", KT is a product if K and T are variables, and else a name.
+    """
     found: dict[tuple[str, str], str] = {}
 
     def add(name: str) -> None:
@@ -186,17 +210,19 @@ def variables_in(clauses: Sequence[Clause], known: Mapping[str, Expression], giv
 
     for name in given:
         add(name)
-    for clause in clauses:
-        alone = (name for name in map(name_of, _formulas([clause])) if name and name != "e" and is_letter(name))
-        for name in (*clause.declared, *alone):
+    for clause, local in clauses:
+        alone = (name for name in map(name_of, _formulas(clause)) if name and name != "e" and is_letter(name))
+        for name in (name for name in (*clause.declared, *alone) if name not in local):
             add(name)
-    for text in sorted(_formulas(clauses), key=len):
+    formulas = [(text, local) for clause, local in clauses for text in _formulas(clause)]
+    for text, local in sorted(formulas, key=lambda formula: len(formula[0])):
         for _ in range(MAX_VARIABLES):
             try:
-                parse(text, {**known, **{name: symbol(name) for name in found.values()}})
+                parse(text, {**known, **{name: symbol(name) for name in found.values()}, **local})
                 break
             except UnknownNameError as error:
-                if not name_of(text) and not is_letter(error.name):
+                is_a_word = name_of(text) and not _is_readable(variable_name(text), known)
+                if not is_a_word and not is_letter(error.name):
                     raise
-                add(variable_name(text) if name_of(text) else error.name)
+                add(variable_name(text) if is_a_word else error.name)
     return list(found.values())

@@ -2,18 +2,20 @@
 
 import math
 import re
-from collections.abc import Callable
 from dataclasses import dataclass
 from decimal import Decimal
 from fractions import Fraction
 
 from bandit_bounds.formula.expression import (
+    OVER_AN_INDEX,
     RELATIONS,
     Constant,
     Expression,
     Var,
+    as_expression,
     opened,
     rewrite,
+    symbol,
     unwrapped,
 )
 from bandit_bounds.formula.operators import OPERATORS
@@ -22,8 +24,26 @@ from bandit_bounds.formula.quantity import quantity_of
 GREEK = {
     "alpha": "α", "beta": "β", "gamma": "γ", "delta": "δ", "epsilon": "ε", "eta": "η", "theta": "θ",
     "lambda": "λ", "mu": "μ", "xi": "ξ", "rho": "ρ", "sigma": "σ", "tau": "τ", "Gamma": "Γ", "Delta": "Δ",
-    "Psi": "Ψ",
+    "Psi": "Ψ", "kappa": "κ", "nu": "ν", "phi": "φ", "psi": "ψ", "chi": "χ", "omega": "ω", "zeta": "ζ",
+    "Lambda": "Λ", "Omega": "Ω",
 }  # fmt: skip
+ACCENTS = re.compile("(?:hat|tilde|bar|prime|star)+$")
+"""The endings by which a marked letter is named: muhat is μ̂."""
+_MARKS = {
+    "hat": ("#\u0302", r"\hat{#}"),
+    "tilde": ("#\u0303", r"\tilde{#}"),
+    "bar": ("#\u0304", r"\bar{#}"),
+    "prime": ("#′", "{#'}"),
+    "star": ("#*", "{#^*}"),
+}
+_OF_ARRAYS = {
+    "inner": ("⟨#⟩", r"\left\langle #\right\rangle"),
+    "norm": ("‖#‖", r"\left\|#\right\|"),
+    "det": ("det(#)", r"\det\left(#\right)"),
+    "trace": ("tr(#)", r"\mathrm{tr}\left(#\right)"),
+    "identity": ("I", "I"),
+}
+_BIG = {"series": ("Σ", r"\sum"), "product": ("∏", r"\prod"), "largest": ("max", r"\max"), "smallest": ("min", r"\min")}
 
 _SUM, _PRODUCT, _POWER, _ATOM = range(4)
 
@@ -41,7 +61,18 @@ class Notation:
         return self.latex.split(r", \quad ")
 
 
-_SIGNS = {"≤": r"\le", "≥": r"\ge", "≠": r"\ne", "−": "-", "Σ": r"\sum", "‖": r"\|", "·": r"\cdot", "√": r"\surd"}
+_SIGNS = {
+    "≤": r"\le",
+    "≥": r"\ge",
+    "≠": r"\ne",
+    "−": "-",
+    "Σ": r"\sum",
+    "‖": r"\|",
+    "·": r"\cdot",
+    "√": r"\surd",
+    "≻": r"\succ",
+    "⪰": r"\succeq",
+}
 
 
 def latex_of(text: str) -> str:
@@ -56,10 +87,36 @@ def _filled(template: str, arguments: list[str]) -> str:
 
 
 def _written(text: str, latex: str | None, arguments: tuple[Expression, ...] = ()) -> Expression:
-    def filled(template: str, write: Callable[[Expression], str]) -> str:
-        return re.sub(r"#([1-9])", lambda place: write(arguments[int(place[1]) - 1]), template)
+    texts, formulas = [*map(to_text, arguments)], [*map(to_latex, arguments)]
+    return Expression("written", (_filled(text, texts), _filled(latex or latex_of(text), formulas)))
 
-    return Expression("written", (filled(text, to_text), filled(latex or latex_of(text), to_latex)))
+
+def _with_arguments(part: Expression) -> Expression:
+    """An entry of a sequence, a function's value, or a name that is defined as one of those."""
+    kind, *arguments = part.arguments if part.operator == "shown" else (part.operator, *part.arguments)
+    name, is_short = symbol(part.name), len(arguments) == 1 and len(to_text(arguments[0])) == 1
+    if not arguments:
+        return name
+    if kind == "applied":
+        return _written(f"{_text(name)}(#)", rf"{_latex(name)}\left(#\right)", tuple(arguments))
+    below = ",".join(map(to_text, arguments)).replace(" ", "")
+    return _written(
+        f"{_text(name)}_{below if is_short else f'{{{below}}}'}", f"{{{_latex(name)}}}_{{#}}", tuple(arguments)
+    )
+
+
+def _letter(name: str, is_latex: bool) -> str:
+    marks = found[0] if (found := ACCENTS.search(name)) and found.start() else ""
+    letter = name.removesuffix(marks)
+    if letter in (*GREEK, "ell"):
+        written = f"\\{letter}" if is_latex else GREEK.get(letter, "ℓ")
+    elif len(letter) > 1:
+        return f"\\mathrm{{{name}}}" if is_latex else name
+    else:
+        written = letter
+    for mark in re.findall("|".join(_MARKS), marks):
+        written = _MARKS[mark][is_latex].replace("#", written)
+    return written
 
 
 def _shown(part: Expression) -> Expression | None:
@@ -77,6 +134,21 @@ def _shown(part: Expression) -> Expression | None:
             return rewrite(part.argument, _shown)
         case "quotient":
             return rewrite(Expression("/", part.operands), _shown)
+        case "named":
+            return rewrite(part.right, _shown)
+        case "shown" | "element" | "applied":
+            return _with_arguments(part)
+        case "scaled" | "matmul":
+            return rewrite(part.left * part.right, _shown)
+        case "outer":
+            return rewrite(part.left * Expression("transpose", (part.right,)), _shown)
+        case "transpose" | "inverse":
+            mark = _written("⊤", r"\top") if part.operator == "transpose" else -as_expression(1)
+            return rewrite(part.argument, _shown) ** mark
+        case "forall":
+            return _written("#1 for all #2", r"#1 \text{ for all } #2", part.operands)
+        case name if name in _OF_ARRAYS:
+            return _written(*_OF_ARRAYS[name], part.operands)
         case "integrand":
             return rewrite(opened(part), _shown)
         case "entry":
@@ -129,7 +201,7 @@ def _binding(tree: Expression) -> int:
         value = tree.number
         return _SUM if value < 0 else _ATOM if _decimal(value) else _PRODUCT
     bindings = {"+": _SUM, "-": _SUM, "neg": _SUM, "*": _PRODUCT, "/": _PRODUCT, "^": _POWER}
-    bindings |= dict.fromkeys(("sum", "series"), _PRODUCT)
+    bindings |= dict.fromkeys(("sum", *OVER_AN_INDEX), _PRODUCT)
     return bindings.get(tree.operator, _ATOM)
 
 
@@ -161,7 +233,7 @@ def _text(tree: Expression) -> str:
             return _decimal(value) or str(value)
         case "symbol", (name,):
             letter = _split_name(name)[0]
-            return (GREEK.get(letter, letter) + name.removeprefix(letter)).rstrip("_")
+            return (_letter(letter, is_latex=False) + name.removeprefix(letter)).rstrip("_")
         case "pi", _:
             return "π"
         case "+", (left, right):
@@ -181,11 +253,11 @@ def _text(tree: Expression) -> str:
             return f"({_text(base)})^{power}" if base.operator == "sqrt" else f"{operand(base, _ATOM)}^{power}"
         case "sum", (term, index, *_):
             return f"Σ_{{{index}}}({_text(term)})"
-        case "series", (term, index, first, last, *_):
-            return f"Σ_{{{_text(index)}={_text(first)}..{_text(last)}}}({_text(term)})"
+        case name, (term, index, first, last, *_) if name in _BIG:
+            return f"{_BIG[name][0]}_{{{_text(index)}={_text(first)}..{_text(last)}}}({_text(term)})"
         case "written", (text, _):
             return text
-        case name, (left, right) if name in (*RELATIONS, "and", "or"):
+        case name, (left, right) if name in (*RELATIONS, "≻", "⪰", "and", "or"):
             return f" {name} ".join(
                 f"({_text(x)})" if (name, x.operator) == ("and", "or") else _text(x) for x in (left, right)
             )
@@ -195,7 +267,7 @@ def _text(tree: Expression) -> str:
 
 def _latex_name(name: str) -> str:
     letter, subscript = _split_name(name)
-    head = f"\\{letter}" if letter in GREEK else letter if len(letter) == 1 else f"\\mathrm{{{letter}}}"
+    head = _letter(letter, is_latex=True)
     if subscript.startswith("{"):
         subscript = subscript[1:-1]
     elif len(subscript) > 1 and not subscript.isdigit():
@@ -211,7 +283,7 @@ def _latex(tree: Expression) -> str:
         if child.operator == "*":
             return is_open_on_the_right(child.right)
         is_power_of_log = child.operator == "^" and child.left.operator == "log"
-        return is_power_of_log or child.operator in ("log", "sum", "series")
+        return is_power_of_log or child.operator in ("log", "sum", *OVER_AN_INDEX)
 
     match tree.operator, tree.operands:
         case "number", (value,):
@@ -228,7 +300,7 @@ def _latex(tree: Expression) -> str:
             return f"-{operand(inner, _PRODUCT)}"
         case "*", (left, right):
             first, second = operand(left, _SUM + 1), operand(right, _PRODUCT)
-            if left.operator in ("sum", "series"):
+            if left.operator in ("sum", *OVER_AN_INDEX):
                 first = f"\\left({first}\\right)"
             runs_together = second[0].isdigit() or (left.operator == "number" and _is_fraction(right))
             return first + (" \\cdot " if runs_together or is_open_on_the_right(left) else " ") + second
@@ -240,9 +312,9 @@ def _latex(tree: Expression) -> str:
             return f"{{{operand(base, _ATOM)}}}^{{{_latex(exponent)}}}"
         case "written", (_, latex):
             return latex
-        case "series", (term, index, first, last, *_):
-            return f"\\sum_{{{_latex(index)}={_latex(first)}}}^{{{_latex(last)}}} {operand(term, _PRODUCT)}"
-        case name, (left, right) if name in (*RELATIONS, "and", "or"):
+        case name, (term, index, first, last, *_) if name in _BIG:
+            return f"{_BIG[name][1]}_{{{_latex(index)}={_latex(first)}}}^{{{_latex(last)}}} {operand(term, _PRODUCT)}"
+        case name, (left, right) if name in (*RELATIONS, "≻", "⪰", "and", "or"):
             sign = f"\\text{{ {name} }}" if name.isalpha() else _SIGNS.get(name, name)
             return f" {sign} ".join(
                 f"({_latex(x)})" if (name, x.operator) == ("and", "or") else _latex(x) for x in (left, right)

@@ -28,26 +28,31 @@ from bandit_bounds.formula.expression import Expression, as_expression, node, sy
 from bandit_bounds.formula.notation import to_text
 from bandit_bounds.formula.observables import UNSPECIFIC
 from bandit_bounds.formula.operators import OPERATORS, SHORTHANDS
-from bandit_bounds.formula.tokens import FUNCTIONS, Token, pointing_at, tokenize
+from bandit_bounds.formula.sequences import element
+from bandit_bounds.formula.tokens import FUNCTIONS, Token, function_key, pointing_at, sequence_key, tokenize
 
 MAX_DEPTH = 30
 MAX_EXPONENT = 1000
 MAX_DIGITS = 100
 MAX_REPEATED_NODES = 300
 
-_CLOSERS = {"(": ")", "[": "]", "{": "}", "⌈": "⌉", "⌊": "⌋"}
+_CLOSERS = {"(": ")", "[": "]", "{": "}", "⌈": "⌉", "⌊": "⌋", "⟨": "⟩"}
 _ROUNDINGS = {"⌈": "ceil", "⌊": "floor"}
 _LETTERS = ("name", "pi", "e")
-_ATOMS = ("number", "function", "frac", "sum", "series", "E", "Pr", "random", *_LETTERS)
+_ATOMS = ("number", "function", "frac", "sum", "series", "E", "Pr", "random", "element", "applied", *_LETTERS)
 _WITH_RATES = {"T", "t", "n", "K", "k"}
 """Bounds raise these to fractions, so T^2/3 is likelier to be a rate than a third."""
 
 
 def _is_number(tree: Expression) -> bool:
-    return not any(part.operator in ("symbol", "entry", "given") for part in walk(tree))
+    return not any(
+        part.operator in ("symbol", "entry", "given", "element", "applied", "identity") for part in walk(tree)
+    )
 
 
 def related(sign: str, left: Expression, right: Expression) -> Expression:
+    if sign in "≺⪯":
+        return node("≻" if sign == "≺" else "⪰", right, left)
     return (left < right) | (left > right) if sign == "≠" else node(sign, left, right)
 
 
@@ -81,8 +86,8 @@ class _Parser:
         self.enclosing.pop()
 
     def factor_follows(self) -> bool:
-        if self.next.kind == "|":
-            return next((kind for kind in reversed(self.enclosing) if kind in "|([{⌈⌊"), "") != "|"
+        if self.next.kind in ("|", "‖"):
+            return next((kind for kind in reversed(self.enclosing) if kind in "|‖([{⌈⌊⟨"), "") != self.next.kind
         return self.next.kind in (*_ATOMS, *_CLOSERS)
 
     def whole(self) -> Expression:
@@ -119,6 +124,10 @@ class _Parser:
     def power(self) -> Expression:
         first = self.next
         tree = self.atom()
+        while mark := self.take("!", "transpose"):
+            if mark.kind == "!" and self.next.kind == "!":
+                raise self.error("a double factorial is not taken", mark)
+            tree = node("Gamma", tree + 1) if mark.kind == "!" else node("transpose", tree)
         if caret := self.take("^"):
             with self.inside("^"):
                 exponent = self.signed()
@@ -161,10 +170,14 @@ class _Parser:
 
     def atom(self) -> Expression:
         token = self.next
+        if token.kind == "⟨":
+            if len(pair := self.group(most=2)) < 2:
+                raise self.error("an inner product takes two vectors", token)
+            return node("inner", *pair)
         if token.kind in _CLOSERS:
             inner = self.group(most=1)[0]
             return node(_ROUNDINGS[token.kind], inner) if token.kind in _ROUNDINGS else inner
-        if not self.take("|", *_ATOMS):
+        if not self.take("|", "‖", *_ATOMS):
             found = "the formula ends" if token.kind == "end" else f"found {token.text!r}"
             raise self.error(f"expected a number, a name or a bracket, but {found}")
         with self.inside(token.kind):
@@ -181,9 +194,17 @@ class _Parser:
                     return self.latex_argument() / self.latex_argument()
                 case "sum":
                     index = self.index_in_call()
-                    return self.series_call(index) if index else self.sum_over_gaps(token)
+                    if token.text == "prod" and not index:
+                        raise self.error(r"write a product as prod(a_t, t, 1, T) or \prod_{t=1}^T a_t", token)
+                    return self.series_call(token, index) if index else self.sum_over_gaps(token)
                 case "series":
-                    return self.series()
+                    return self.series(token.text)
+                case "element":
+                    return self.element(token)
+                case "applied":
+                    return self.applied(token)
+                case "‖":
+                    return self.norm(token)
                 case "E":
                     return binders.E(self.atom())
                 case "Pr":
@@ -197,6 +218,36 @@ class _Parser:
                 condition = "; a conditional probability is typed as a ratio" * ("Pr" in self.enclosing)
                 raise self.error(f"this bar is never closed{condition}", token)
             return abs(inner)
+
+    def element(self, token: Token) -> Expression:
+        whole = self.meanings[token.text]
+        return (
+            element(whole.name, *self.group(most=2))
+            if token.text == sequence_key(whole.name) and self.take("_")
+            else whole
+        )
+
+    def applied(self, token: Token) -> Expression:
+        count = len(self.meanings[function_key(token.text)].operands)
+        if len(arguments := self.group(most=math.inf)) != count:
+            raise self.error(f"{token.text} was defined with {count} argument{'s' * (count > 1)}", token)
+        return Expression("applied", (token.text, *arguments))
+
+    def norm(self, bar: Token) -> Expression:
+        """‖x‖, ‖x‖_2 or ‖x‖_A. A power may stand before the subscript."""
+        x = self.sum()
+        if not self.take("‖"):
+            raise self.error("this norm is never closed", bar)
+        exponent = self.latex_argument() if self.take("^") else None
+        weight = self.atom() if self.take("_") else as_expression(2)
+        if _is_number(weight) and weight != as_expression(2):
+            raise self.error("only the Euclidean norm and ‖x‖_A are taken", bar)
+        exponent = self.latex_argument() if exponent is None and self.take("^") else exponent
+        square = node("inner", x, x if _is_number(weight) else weight * x)
+        if exponent == as_expression(2):
+            return square
+        norm = node("norm", x) if _is_number(weight) else node("sqrt", square)
+        return norm if exponent is None else self.raised(norm, exponent, bar)
 
     def random(self, token: Token) -> Expression:
         """Outside E and Pr, a regret stands for its expectation."""
@@ -363,22 +414,29 @@ class _Parser:
                 return following.text
         return None
 
-    def series_call(self, index: str) -> Expression:
+    def series_call(self, sign: Token, index: str) -> Expression:
         self.expect("(")
         with self.inside("("):
             term = self.summand(index, self.sum)
             for kind in (",", "name", ","):
                 self.expect(kind)
-            first, _, last, _ = self.sum(), self.expect(","), self.sum(), self.expect(")")
-        return node("series", term, entry(index), first, last)
+            first, _, last, _ = self.sum(), self.expect(","), self.last_index(self.sum), self.expect(")")
+        return node("series" if sign.text == "sum" else "product", term, entry(index), first, last)
 
-    def series(self) -> Expression:
+    def last_index(self, parse: Callable[[], Expression]) -> Expression:
+        is_braced = [token.kind for token in self.tokens[self.at : self.at + 3]] == ["{", "∞", "}"]
+        if not is_braced and self.next.kind != "∞":
+            return parse()
+        self.at += 3 if is_braced else 1
+        return as_expression(math.inf)
+
+    def series(self, operator: str) -> Expression:
         _, index, _, first = self.expect("{"), self.expect("name").text, self.expect("="), self.sum()
         if self.take(".."):  # As it is echoed: Σ_{t=1..T}(term).
-            last, _ = self.sum(), self.expect("}")
-            return node("series", self.summand(index, self.atom), entry(index), first, last)
-        _, _, last = self.expect("}"), self.expect("^"), self.atom()
-        return node("series", self.summand(index, self.term), entry(index), first, last)
+            last, _ = self.last_index(self.sum), self.expect("}")
+            return node(operator, self.summand(index, self.atom), entry(index), first, last)
+        _, _, last = self.expect("}"), self.expect("^"), self.last_index(self.atom)
+        return node(operator, self.summand(index, self.term), entry(index), first, last)
 
     def sum_over_gaps(self, sign: Token) -> Expression:
         if not self.has_gaps or self.enclosing.count("sum") > 1:
@@ -414,7 +472,9 @@ def aliases(names: Iterable[str]) -> dict[str, Expression]:
 def tokens_of(source: str, meanings: Mapping[str, Expression]) -> list[Token]:
     """The name "gaps" brings those of `arms`, where they are not the user's own."""
     known = {name: name for name in meanings if name != "gaps"}
-    return tokenize(source, arms.spellings(meanings) | known if "gaps" in meanings else known)
+    has_arrays = any(meant.operator == "identity" for meant in meanings.values())
+    arrays = [name for name, meant in meanings.items() if meant.operator == "element" and has_arrays]
+    return tokenize(source, arms.spellings(meanings) | known if "gaps" in meanings else known, arrays)
 
 
 def parse(source: str, names: Iterable[str] | Mapping[str, Expression]) -> Expression:

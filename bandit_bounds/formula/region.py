@@ -11,7 +11,7 @@ from bandit_bounds.formula.domain import Domain
 from bandit_bounds.formula.evaluation import Scope
 from bandit_bounds.formula.expression import Expression, as_expression, conjuncts, symbol, unwrapped, walk
 from bandit_bounds.formula.notation import to_text
-from bandit_bounds.formula.sequences import Array, Recurrence
+from bandit_bounds.formula.sequences import Array, Recurrence, element
 from bandit_bounds.formula.series import rational
 from bandit_bounds.formula.text import Text, joined
 
@@ -43,15 +43,24 @@ class _End:
         return mantissa * Fraction(2) ** exponent if abs(exponent) <= LARGEST_EXPONENT else None
 
 
+def _is_any_entry(tree: Expression) -> bool:
+    indices = tree.arguments if tree.operator == "element" else ()
+    return bool(indices) and all(index.operator == "entry" for index in indices) and len(set(indices)) == len(indices)
+
+
 def _ends(condition: Expression) -> Iterator[_End]:
+    while condition.operator == "forall":
+        condition = condition.term
     sign = condition.operator
     if sign in ("≤", "<", "≥", ">", "="):
         sides = [unwrapped(side) for side in condition.operands]
         for (x, other), is_above in ((sides, sign in "≥>"), (sides[::-1], sign in "≤<")):
-            is_number = not any(part.operator in ("symbol", "entry", "call", "value") for part in walk(other))
-            if x.operator == "symbol" and is_number:
+            is_number = not any(
+                part.operator in ("symbol", "entry", "element", "call", "value") for part in walk(other)
+            )
+            if is_number and (x.operator == "symbol" or _is_any_entry(x)):
                 for is_low in (True, False) if sign == "=" else (is_above,):
-                    yield _End(x.name, other, is_low, sign in "<>")
+                    yield _End(x.name if x.operator == "symbol" else f"{x.name}[]", other, is_low, sign in "<>")
 
 
 @dataclass(frozen=True)
@@ -61,10 +70,15 @@ class Region:
     """One about every index is wrapped in `forall`, and holds wherever all of its elements exist."""
     arrays: Mapping[str, Array] = field(default_factory=dict)
     recurrences: Mapping[str, Recurrence] = field(default_factory=dict)
+    definitions: tuple[Expression, ...] = ()
+    """As they were typed, only for print."""
 
     def given(self, *conditions: Expression) -> Region:
         """A condition that holds one variable to a number narrows its domain, and stays only if that is not exact."""
-        domains, kept = dict(self.domains), list(self.conditions)
+        domains, kept = (
+            {**self.domains, **{f"{name}[]": x.domain for name, x in self.arrays.items()}},
+            list(self.conditions),
+        )
         for condition in (part for whole in conditions for part in conjuncts(whole)):
             ends = [end for end in _ends(condition) if end.name in domains]
             for end in ends:
@@ -72,7 +86,8 @@ class Region:
                     domains[end.name] = domains[end.name].narrowed(value, is_low=end.is_low, is_open=end.is_open)
             if not ends or rational(ends[0].tree) is None:
                 kept.append(condition)
-        return replace(self, domains=domains, conditions=tuple(dict.fromkeys(kept)))
+        arrays = {name: replace(array, domain=domains.pop(f"{name}[]")) for name, array in self.arrays.items()}
+        return replace(self, domains=domains, arrays=arrays, conditions=tuple(dict.fromkeys(kept)))
 
     def without(self, name: str) -> Region:
         return replace(self, domains={other: domain for other, domain in self.domains.items() if other != name})
@@ -98,7 +113,13 @@ class Region:
             low, high = ("−∞" if to_text(end) == "-inf" else end for end in ends.values())
             opening, closing = domain.brackets
             ranges.append(Text("whole " * domain.whole, symbol(name), " in ", opening, low, ", ", high, closing))
-        return [*ranges, *map(Text, others)]
+        for name, array in self.arrays.items():
+            entry = element(name, *map(symbol, "ij"[: array.n_indices]))
+            space = (
+                f"ℝ^({' × '.join(map(to_text, array.shape))})" if array.shape else str(array.domain).replace("inf", "∞")
+            )
+            ranges.append(Text("whole " * array.domain.whole, entry, " in ", space))
+        return [*ranges, *map(Text, (*self.definitions, *others))]
 
     def __str__(self) -> str:
         return joined(", ", self.lines)

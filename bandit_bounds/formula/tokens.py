@@ -2,8 +2,8 @@
 
 import re
 import unicodedata
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from collections.abc import Collection, Iterator, Mapping
+from dataclasses import dataclass, replace
 
 from bandit_bounds.core.errors import InputError, unknown
 from bandit_bounds.formula.notation import GREEK
@@ -19,8 +19,9 @@ RELATIONS = {
     **dict.fromkeys((">=", "≥", "⩾", "≧", r"\ge", r"\geq", r"\geqslant"), "≥"),
     **dict.fromkeys(("!=", "≠", r"\ne", r"\neq"), "≠"),
     **{"<": "<", r"\lt": "<", ">": ">", r"\gt": ">", "==": "=", "=": "="},
+    **{"≻": "≻", r"\succ": "≻", "⪰": "⪰", r"\succeq": "⪰", "≺": "≺", r"\prec": "≺", "⪯": "⪯", r"\preceq": "⪯"},
 }
-RELATION = re.compile(r"[<>!=]=|[<>=≤≥⩽⩾≦≧≠]|\\(?:[lg]eq?(?:slant)?|[lg]t|neq?)(?![a-z])")
+RELATION = re.compile(r"[<>!=]=|[<>=≤≥⩽⩾≦≧≠≻⪰≺⪯]|\\(?:[lg]eq?(?:slant)?|[lg]t|neq?|(?:succ|prec)(?:eq)?)(?![a-z])")
 _CONNECTIVE = re.compile(r"\\(?:text|mbox)\{\s*(and|or)\s*\}|(?:\\l)?(and|or)(?![a-zA-Z])")
 _KEYWORDS = {
     **{word: ("function", name) for word, name in FUNCTIONS.items()},
@@ -28,12 +29,20 @@ _KEYWORDS = {
     **dict.fromkeys(("cdot", "times"), ("*", "*")),
     **dict.fromkeys(("lvert", "rvert", "vert"), ("|", "|")),
     "sum": ("sum", "sum"),
+    "prod": ("sum", "prod"),
     "pi": ("pi", "pi"),
     "e": ("e", "e"),
 }
 _RARE_KEYWORDS = {
     **{word: ("function", name) for name, row in OPERATORS.items() if not row.is_reserved for word in row.words},
     **{word: ("function", word) for word in SHORTHANDS},
+    **{
+        "det": ("function", "det"),
+        "tr": ("function", "trace"),
+        "Tr": ("function", "trace"),
+        "trace": ("function", "trace"),
+    },
+    **{"langle": ("⟨", "⟨"), "rangle": ("⟩", "⟩"), "infty": ("∞", "∞"), "inf": ("∞", "∞")},
     **{word: (sign, sign) for word, sign in (("lceil", "⌈"), ("rceil", "⌉"), ("lfloor", "⌊"), ("rfloor", "⌋"))},
 }
 """These give way to the user's names."""
@@ -41,13 +50,14 @@ _SIGNS = {
     **dict.fromkeys("−–‐", "-"),
     **dict.fromkeys("·⋅×∗", "*"),
     **dict.fromkeys("÷∕⁄", "/"),
-    **{sign: sign for sign in "+-*/^,|()[]{}⌈⌉⌊⌋"},
+    **{sign: sign for sign in "+-*/^,|()[]{}⌈⌉⌊⌋⟨⟩!∞"},
 }
-_SPELLED = {letter: name for name, letter in GREEK.items()} | {
+SPELLED = {letter: name for name, letter in GREEK.items()} | {
     "∆": "Delta",
     "π": "pi",
     "Σ": "sum",
     "∑": "sum",
+    "∏": "prod",
     "√": "sqrt",
 }
 _TWIN_LETTERS = (("ε", "ϵ"), ("θ", "ϑ"), ("φ", "ϕ"), ("ρ", "ϱ"), ("π", "ϖ"), ("l", "ℓ"))
@@ -68,8 +78,13 @@ _UPRIGHT = re.compile(r"\\(?:mathrm|operatorname|text)\{([a-zA-Z]+)\}")
 _SUBSCRIPT = re.compile(r"(?:\\limits)?_(?:\{((?:[^{}]|\{[^{}]*\})*)\}|(\\?[a-zA-Z]+|[0-9]+))|([0-9]+|min|i)")
 _POSITIVE_PART = re.compile(r"[_^]?\+|[_^]\{\+\}")
 _NAME = re.compile(r"(?:\\(?:var(?!pi))?)?([a-zA-Z]+|[^\W\d_])(?:(_?[0-9]+)|_\\?([a-zA-Z]+)|_\{([-+,\w\s\\]+)\})?")
-_INDEX_BELOW = re.compile(r"(?:sum|[Σ∑])(?:\\limits)?_\{\s*(\\?\w+)\s*=")
+_INDEX_BELOW = re.compile(r"(?:sum|prod|max|min|[Σ∑∏])(?:\\limits)?_\{\s*(\\?\w+)\s*=")
 _INDEX_IN_CALL = re.compile(r",\s*(\\?\w+)\s*(?=,)")
+_OVER_AN_INDEX = {"sum": "series", "prod": "product", "max": "largest", "min": "smallest"}
+_TRANSPOSED = re.compile(r"\^\s*(?:\\top|\\intercal|⊤|\{\s*(?:\\top|\\intercal|⊤|\\math(?:sf|rm)\s*\{?T\}?)\s*\})")
+_RAISED_T = re.compile(r"\^\s*(?:T|\{\s*T\s*\})")
+_DOUBLE_BAR = re.compile(r"‖|\|\||\\\||\\[lr]?Vert")
+_ONE_INDEX = re.compile(r"\\[a-zA-Z]+|[0-9]+|[^\W_]")
 _OVER_SUBOPTIMAL_ARMS = re.compile(
     r"[ia]|[ia](≠|!=|\\neq?)([ia]?\^?\{?(\*|\\star|\\ast|⋆)\}?|1)|([ia](:|\\colon|\\mid|\|))?(Δ|\\Delta)_\{?[ia]\}?>0"
 )
@@ -110,13 +125,22 @@ def name_of(typed: str) -> str | None:
         return None
     below = re.sub(r"[\\\s]", "", match[3] or match[4] or "")
     subscript = match[2] or (below and (f"_{below}" if below.isalpha() or below.isdigit() else f"_{{{below}}}"))
-    return _SPELLED.get(match[1], match[1]) + subscript if subscript.isascii() else None
+    return SPELLED.get(match[1], match[1]) + subscript if subscript.isascii() else None
 
 
 def spelling(name: str) -> tuple[str, str]:
     """A name's letters and its subscript. x1 and x_1 are one name, while pi and p_i are two."""
     stem = re.split("[_0-9]", name)[0]
     return stem, re.sub("[_{}]", "", name.removeprefix(stem))
+
+
+def sequence_key(stem: str) -> str:
+    """Under which a sequence stands among the names, apart from a number with the same letter."""
+    return f"{stem}_[]"
+
+
+def function_key(name: str) -> str:
+    return f"{name}_()"
 
 
 def require_distinct_letters(text: str) -> None:
@@ -128,21 +152,23 @@ def require_distinct_letters(text: str) -> None:
         raise InputError(f"{twins[0][0]} and {twins[0][1]} cannot both be used, as they are one name; rename one")
 
 
-def _indices(source: str) -> list[str]:
+def bound_indices(source: str) -> list[str]:
     """The names that sums may bind. The parser refuses one that stands outside its sum."""
-    typed = _INDEX_BELOW.findall(source) + (_INDEX_IN_CALL.findall(source) if re.search("sum|[Σ∑]", source) else [])
+    typed = _INDEX_BELOW.findall(source) + (
+        _INDEX_IN_CALL.findall(source) if re.search(r"(?:sum|prod|[Σ∑∏])\s*\(", source) else []
+    )
     return [name for name in map(name_of, typed) if name and name not in _KEYWORDS]
 
 
 class _Lexer:
     """Knows only the given names, which is what lets KT be read as K times T."""
 
-    def __init__(self, source: str, names: Mapping[str, str]) -> None:
+    def __init__(self, source: str, names: Mapping[str, str], arrays: Collection[str]) -> None:
         self.source, self.text, self.at = source, "".join(map(_plain, source)), 0
-        self.names = names
+        self.names, self.arrays = names, arrays
         self.read: list[Token] = []
         self.spellings = {spelling(name): meant for name, meant in names.items()}
-        self.indices = _indices(self.text)
+        self.indices = bound_indices(self.text)
         self.spellings = {spelling(name): name for name in self.indices} | self.spellings
         stems = {re.split(r"[_0-9]", name)[0] for name in (*names, *self.indices)}
         self.words = sorted({*stems, *_KEYWORDS}, key=len, reverse=True)
@@ -162,6 +188,12 @@ class _Lexer:
             if norm and (name := f"‖{norm[norm.lastindex or 0]}‖") in self.names:
                 self.at = norm.end()
                 yield Token("name", name, start, self.at)
+            elif self.take(_TRANSPOSED) or (self.is_after_an_array() and self.take(_RAISED_T)):
+                yield Token("transpose", "⊤", start, self.at)
+            elif self.take(_DOUBLE_BAR) if self.arrays or sign != "|" else None:
+                yield Token("‖", "‖", start, self.at)
+            elif sign == "_" and self.read and self.read[-1].kind in ("element", "‖", "number", "}"):
+                yield from self.below()
             elif random := self.about_a_process():
                 yield Token(*random, start, self.at)
             elif "mu_star" in self.names and self.take(_BEST_MEAN):
@@ -183,6 +215,29 @@ class _Lexer:
                 yield Token(_SIGNS[sign], _SIGNS[sign], start, self.at)
             else:
                 yield self.word()
+
+    def is_after_an_array(self) -> bool:
+        """There ^T is the transpose."""
+        last = next((token for token in reversed(self.read) if token.kind in ("element", "series", "^")), None)
+        closing = [token.kind for token in self.read if last and token.start > last.start][-1:]
+        return bool(last and last.text in self.arrays and closing in ([], ["}"]))
+
+    def below(self) -> Iterator[Token]:
+        """A subscript that is a formula. One with no braces is a single letter or number, and gets them."""
+        self.at = start = self.at + 1
+        yield Token("_", "_", start - 1, start)
+        if single := self.take(_ONE_INDEX):
+            name = name_of(single[0]) or single[0]
+            if not name.isdigit() and (name, "") not in self.spellings:
+                raise self.unknown(name, start)
+            kind = "number" if name.isdigit() else "element" if name in self.arrays else "name"
+            yield from (Token(*pair, start, self.at) for pair in (("{", "{"), (kind, name), ("}", "}")))
+
+    def unknown(self, name: str, start: int) -> UnknownNameError:
+        problem = unknown("name", name, [*(name for name in self.names if name[-1] not in "])"), *FUNCTIONS])
+        error = UnknownNameError(str(pointing_at(self.source, start, self.at, str(problem))))
+        error.name, error.is_called = name, self.text.startswith(("(", "{", "\\left"), self.at)
+        return error
 
     def about_a_process(self) -> tuple[str, str] | None:
         """The kind and the text of the next token, if it is E, Pr, something that they bind, or part of an event."""
@@ -206,9 +261,9 @@ class _Lexer:
         start, sign = self.at, self.text[self.at]
         if command := self.take(_UPRIGHT) or self.take(re.compile(r"\\(?:var(?!pi))?([a-zA-Z]+)")):
             return command[1]
-        if sign in _SPELLED or (sign.isalpha() and not sign.isascii()):
+        if sign in SPELLED or (sign.isalpha() and not sign.isascii()):
             self.at += 1
-            return _SPELLED.get(sign, sign)
+            return SPELLED.get(sign, sign)
         if not (letters := self.take(re.compile("[a-zA-Z]+"))):
             hint = "; give one side of the inequality only" if sign in "<>=≤≥" else ""
             raise pointing_at(self.source, start, start + 1, f"cannot read {sign!r}{hint}")
@@ -271,6 +326,10 @@ class _Lexer:
 
     def word(self) -> Token:
         start, stem = self.at, self.stem()
+        if sequence_key(stem) in self.names and self.text.startswith("_", self.at):
+            return Token("element", sequence_key(stem), start, self.at)
+        if function_key(stem) in self.names and re.match(r"\s*(?:\\left|\\[bB]igg?l?)?\(", self.text[self.at :]):
+            return Token("applied", stem, start, self.at)
         subscript = _SUBSCRIPT.match(self.text, self.at)
         below = "".join(subscript[subscript.lastindex or 0].split()) if subscript else ""
         is_marked = subscript is not None and subscript[3] is None
@@ -281,13 +340,13 @@ class _Lexer:
             return Token("name", meant, start, self.at)
         if stem == "log" and self.take(_POSITIVE_PART):
             return Token("function", "log_+", start, self.at)
-        if subscript and stem == "sum" and re.fullmatch(r"\\?\w+=.+", below):
+        if subscript and stem in _OVER_AN_INDEX and re.fullmatch(r"\\?\w+=.+", below):
             self.at = self.text.index("_", self.at) + 1
-            return Token("series", "sum", start, self.at)
-        if subscript and stem == "sum" and is_marked:
+            return Token("series", _OVER_AN_INDEX[stem], start, self.at)
+        if subscript and stem in _OVER_AN_INDEX and is_marked:
             self.at = subscript.end()
-            if not _OVER_SUBOPTIMAL_ARMS.fullmatch(below):
-                kinds = "a sum runs over the suboptimal arms, i ≠ i*, or between two ends, as in sum(1/t, t, 1, T)"
+            if stem != "sum" or not _OVER_SUBOPTIMAL_ARMS.fullmatch(below):
+                kinds = r"an index runs between two ends, as in \sum_{t=1}^T, or a sum over the suboptimal arms, i ≠ i*"
                 raise pointing_at(self.source, start, self.at, kinds)
             return Token("sum", "sum", start, self.at)
         if subscript and stem == "log" and _BASE.fullmatch(below) and (is_marked or self.is_base(subscript)):
@@ -301,22 +360,20 @@ class _Lexer:
             return Token(*_KEYWORDS[stem], start, self.at)
         elif stem in _RARE_KEYWORDS:
             return Token(*_RARE_KEYWORDS[stem], start, self.at)
-        problem = unknown("name", stem, [*self.names, *FUNCTIONS])
-        error = UnknownNameError(str(pointing_at(self.source, start, self.at, str(problem))))
+        error = self.unknown(stem, start)
         digits = below if subscript and not is_marked and below.isdigit() else ""
         error.name = name_of(self.text[start : self.at] + digits) or stem
-        error.is_called = self.text.startswith(("(", "{", "\\left"), self.at)
         raise error
 
 
-def tokenize(source: str, names: Mapping[str, str]) -> list[Token]:
-    """`names` maps each name that may be typed to the symbol that it stands for."""
+def tokenize(source: str, names: Mapping[str, str], arrays: Collection[str] = ()) -> list[Token]:
+    """`names` maps each name that may be typed to the symbol that it stands for. `arrays` are vectors or matrices."""
     if len(source) > MAX_CHARACTERS:
         raise InputError(f"the formula is longer than {MAX_CHARACTERS:,} characters")
     require_distinct_letters(source)
-    lexer = _Lexer(source, names)
+    lexer = _Lexer(source, names, arrays)
     for token in lexer.tokens():
         if len(lexer.read) == MAX_TOKENS:
             raise InputError(f"the formula has more than {MAX_TOKENS} symbols")
-        lexer.read.append(token)
+        lexer.read.append(replace(token, kind="element") if token.kind == "name" and token.text in arrays else token)
     return [*lexer.read, Token("end", "", len(source), len(source))]

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 
 from bandit_bounds.bandits.process import Play
 from bandit_bounds.bandits.settings import AGAINST, names_arms
@@ -10,19 +11,23 @@ from bandit_bounds.claims.claim import Claim, Hypothesis, Variant
 from bandit_bounds.claims.source import Provenance
 from bandit_bounds.claims.trial import CONTROLS
 from bandit_bounds.core.errors import InputError, MissingParameterError
-from bandit_bounds.formula.clauses import is_letter, sides_of
+from bandit_bounds.formula.clauses import clauses_of, is_letter
 from bandit_bounds.formula.expression import Expression, Var, node, symbols_in, walk
 from bandit_bounds.formula.instance import variables_in
 from bandit_bounds.formula.observables import BINDERS, OBSERVABLES, UNSPECIFIC
 from bandit_bounds.formula.parser import aliases, parse, tokens_of
-from bandit_bounds.formula.tokens import MAX_CHARACTERS, UnknownNameError, name_of, require_distinct_letters
+from bandit_bounds.formula.region import Region
+from bandit_bounds.formula.shapes import Shaped
+from bandit_bounds.formula.tokens import UnknownNameError, name_of, require_distinct_letters
+from bandit_bounds.reading import latex
 from bandit_bounds.reading.plays import DELTA, POLICY, best_place, free_name, names_of, play_of
-from bandit_bounds.reading.where import read_where
+from bandit_bounds.reading.where import Where
 
 READ_AS_PSEUDO_REGRET = (
     "The left side is read as the pseudo-regret, which is never larger than the expected regret to the best arm in "
     "hindsight. For that one write E[realised_regret]."
 )
+MOST_CHARACTERS, MOST_LINKS = 20_000, 40
 _REVERSED = {"≤": "≥", "<": ">", "≥": "≤", ">": "<"}
 
 
@@ -50,11 +55,38 @@ def _side(text: str, names: Mapping[str, Expression]) -> Expression:
         raise InputError("\n".join([f"unknown name {name!r}; {advice}", *place])) from None
 
 
-def _loose_ends(statement: Expression, variables: Mapping[str, Var]) -> list[str]:
+def _loose_ends(statement: Expression, region: Region) -> list[str]:
     ends = (end for part in walk(statement) if part.operator == "series" for end in part.ends)
     names = {name for end in ends if end.operator not in ("ceil", "floor") for name in symbols_in(end)}
-    loose = sorted(name for name in names if not getattr(variables[name].domain, "whole", False))
+    loose = sorted(name for name in names if name in region.domains and not region.domains[name].whole)
     return [f'The ends of a sum must be whole. If {x} is, add --where "{x} integer".' for x in loose]
+
+
+def _link(left: Shaped, sign: str, right: Shaped) -> Expression:
+    if sign not in (*_REVERSED, "=") or left.shape or right.shape:
+        raise InputError(
+            "a statement compares two numbers, by <=, >=, <, > or =; for A ⪰ B declare a vector v, and compare "
+            "v^T A v with v^T B v"
+        )
+    return node(sign, left.tree, right.tree)
+
+
+def _worst_link(links: Sequence[Expression]) -> Expression:
+    """One inequality that holds just if they all do. A link that may be tight counts only where it fails."""
+    excesses = [x.right - x.left if x.operator in "≥>" else x.left - x.right for x in links]
+    excesses = [abs(excess) if x.operator == "=" else excess for x, excess in zip(links, excesses, strict=True)]
+    if not any(x.operator in "<>" for x in links):
+        return node("max", *excesses) <= 0
+    steps = (
+        excess if x.operator in "<>" else node("ceil", excess) - 1 for x, excess in zip(links, excesses, strict=True)
+    )
+    return node("max", *steps) < 0
+
+
+def _lemma_texts(text: str, where: Sequence[str]) -> list[str]:
+    """Only a lemma is rewritten so. In a statement about a play, μ^* and \\bar R have meanings of their own."""
+    texts = [latex.with_plain_ranges(latex.with_plain_names(part)) for part in (text, *where)]
+    return [latex.with_known_ranges(part, " ".join(texts)) for part in texts]
 
 
 def read_claim(
@@ -66,37 +98,42 @@ def read_claim(
     constants: Sequence[str] = (),
 ) -> Claim:
     """It is about the play `run`, or that of `policy=`, if there is one. `constants` need no mention in `where`."""
-    if len(text) > 2 * MAX_CHARACTERS:
-        raise InputError(f"a side of the statement is longer than {MAX_CHARACTERS:,} characters")
-    text, settings, variables = " ".join(text.split()), settings or {}, dict[str, Var]()
-    where = (where,) if isinstance(where, str) else tuple(where)
-    require_distinct_letters(text)
-    sides, signs = sides_of(text)
-    if len(signs) != 1 or signs[0] not in _REVERSED:
-        raise InputError('a statement needs exactly one of <=, >=, < and >, as in "E[regret] <= 25 sqrt(KT)"')
+    where, settings, variables = (where,) if isinstance(where, str) else tuple(where), settings or {}, dict[str, Var]()
+    if max(map(len, (text, *where))) > MOST_CHARACTERS:
+        raise InputError(f"the statement, or a --where, is longer than {MOST_CHARACTERS:,} characters")
+    text = " ".join(re.sub(r"(?<!\\)%.*", "", text).split())
     if run:
         variables = variables_in([run.regret])
     elif "policy" in settings:
         run, variables = play_of(settings["policy"], settings)
         variables |= {"policy": POLICY, "against": AGAINST}
-    names = names_of(run, variables, bool(OBSERVABLES["pulls"].search(text))) if run else {}
-    spare = [name for name in settings if name not in (*variables, *names, *CONTROLS) and name_of(name) == name]
-    declared, conditions, notes = read_where(where, names, constants)
-    own = {name: free_name(name) for name in spare} | declared
-    names = ({"delta": DELTA} if run else {}) | names | own
+    typed, *conditions = map(latex.without_layout, (text, *where))
+    latex.refuse_what_is_not_taken(" ".join([typed, *conditions]))
+    require_distinct_letters(typed)
+    typed, *conditions = (typed, *conditions) if run else _lemma_texts(typed, conditions)
+    premises, conclusion = latex.implication(typed)
+    if not 0 < len(sides := list(latex.links(conclusion))) <= MOST_LINKS:
+        raise InputError(f'a statement needs 1 to {MOST_LINKS} of <=, >=, <, > and =, as in "E[regret] <= 25 sqrt(KT)"')
+    known = names_of(run, variables, bool(OBSERVABLES["pulls"].search(text))) if run else {}
+    clauses = [*clauses_of(conditions), *(replace(clause, is_hypothesis=True) for clause in clauses_of(premises))]
+    read = Where(conclusion, clauses, known, constants)
+    spare = [name for name in settings if name not in (*variables, *CONTROLS) and name_of(name) == name]
+    names = ({"delta": DELTA} if run else {}) | {name: free_name(name) for name in spare} | read.names
     names |= {alias: names[meant.name] for alias, meant in aliases(names).items() if run}
-    left, right = (_side(side, names) for side in sides)
-    statement, variables = node(signs[0], left, right), declared | variables
-    hypotheses = [Hypothesis(f"where{number}", condition) for number, condition in enumerate(conditions, 1)]
+    links = [_link(read.meaning(_side(a, names)), sign, read.meaning(_side(b, names))) for a, sign, b in sides]
+    statement, region, notes = links[0] if len(links) == 1 else _worst_link(links), read.region, read.notes
+    hypotheses = [Hypothesis(f"where{n}", x.at(**read.variables)) for n, x in enumerate(region.conditions, 1)]
     if not run:
-        notes += _loose_ends(statement, own)
+        notes += _loose_ends(statement, region)
     else:
         if "environment" not in symbols_in(statement):
             raise InputError("the statement says nothing of the policy; write E[regret], E[pulls] or Pr[regret > …]")
-        if run.policy not in walk(left):  # What is measured goes on the left.
-            statement = node(_REVERSED[signs[0]], right, left)
+        if statement.operator not in _REVERSED or len(links) > 1:
+            raise InputError("a statement about a policy has exactly one of <=, >=, < and >")
+        if run.policy not in walk(statement.left):  # What is measured goes on the left.
+            statement = node(_REVERSED[statement.operator], statement.right, statement.left)
         hypotheses += best_place(text, statement, is_searched=not names_arms(settings))
-        tokens = (token for side in sides for token in tokens_of(side, names))
+        tokens = (token for side in sides[0][::2] for token in tokens_of(side, names))
         notes += [READ_AS_PSEUDO_REGRET] * any((t.kind, t.text) == ("random", UNSPECIFIC) for t in tokens)
     if settings.get("policy", "").startswith("__main__:"):
         notes.append("To replay this elsewhere, save the class in a file and name it as policy=FILE.py:NAME.")
@@ -106,9 +143,13 @@ def read_claim(
         statement,
         variants={"corrected": Variant(Provenance.TYPED)},
         hypotheses=hypotheses,
-        settings=list(variables.values()),
+        settings=list((read.variables | variables).values()),
         cases=[] if run else [check()],
         notes=list(dict.fromkeys(notes)),
         is_typed=True,
         where=where,
+        arrays=region.arrays,
+        recurrences=region.recurrences,
+        definitions=region.definitions,
+        links=links if len(links) > 1 else (),
     )
