@@ -1,8 +1,8 @@
-"""`prove`: any scalar inequality, on any region."""
+"""`prove`: any lemma, on any region."""
 
 import math
 import sys
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from typing import TYPE_CHECKING, Any
@@ -12,15 +12,22 @@ from bandit_bounds.core.errors import InputError
 from bandit_bounds.core.shell import command_line
 from bandit_bounds.core.shown import Shown
 from bandit_bounds.core.verdict import Estimate, Evidence, Verdict
+from bandit_bounds.evidence.prover.steps import under
 from bandit_bounds.formula.clauses import variable_name
-from bandit_bounds.formula.expression import Expression, as_expression, node, symbols_in
+from bandit_bounds.formula.expression import Expression, as_expression, node, symbols_in, walk
 from bandit_bounds.formula.notation import to_text
 from bandit_bounds.formula.region import Region
-from bandit_bounds.formula.text import Text
+from bandit_bounds.formula.text import Text, joined
 from bandit_bounds.reading.statements import read_claim
 
 if TYPE_CHECKING:
     from bandit_bounds.evidence.prover.decision import Decision
+
+
+@dataclass(frozen=True)
+class Nearest:
+    point: Mapping[str, Any]
+    sides: Sequence[float]
 
 
 @dataclass(frozen=True)
@@ -30,8 +37,9 @@ class Proof(Shown):
     reading: str
     region: Sequence[str]
     boxes: int
-    witness: Mapping[str, float] | None = None
-    exact_witness: Mapping[str, str] | None = None
+    witness: Mapping[str, Any] | None = None
+    """A number for each variable, and a list for each sequence or vector."""
+    exact_witness: Mapping[str, Any] | None = None
     """The same point as fractions, where the inequality was certified to fail."""
     sides: Sequence[float] = ()
     undecided: Sequence[Mapping[str, Sequence[float]]] = field(default_factory=tuple)
@@ -45,10 +53,16 @@ class Proof(Shown):
     """The steps that it did not check. A typed inequality has none."""
     conventions: Sequence[str] = ()
     left_to_prove: str | None = None
-    undefined_at: Mapping[str, float] | None = None
+    undefined_at: Mapping[str, Any] | None = None
     """A point of the region at which a side is certainly undefined."""
     sharpest: Estimate | None = None
     """Brackets the best constant. `value` is the proved end, and an end that was not established is infinite."""
+    closest: Nearest | None = None
+    """Where an undecided statement came nearest to failing."""
+    corner: str | None = None
+    """Such as "T = 1", if it was found to fail only there."""
+    links: Sequence["Proof"] = ()
+    """Of a chain, each with a verdict of its own."""
     replay: str = ""
 
 
@@ -75,17 +89,38 @@ def _covering(boxes: Sequence[Mapping[str, Any]], most: int = 8) -> list[dict[st
     return merged
 
 
-def _witness(statement: Expression, point: Mapping[str, Fraction]) -> dict[str, Any]:
-    from bandit_bounds.evidence.prover.points import exactly, sides_at
+def _each(write: Callable[[Any], Any], value: Any) -> Any:
+    if isinstance(value, Mapping):
+        return {name: _each(write, entry) for name, entry in value.items()}
+    return [_each(write, entry) for entry in value] if isinstance(value, tuple | list) else write(value)
 
+
+def _in_full(point: Mapping[str, Any]) -> dict[str, Any]:
+    from bandit_bounds.evidence.prover.points import exactly
+
+    return _each(lambda x: str(exactly(x)), point)
+
+
+def _sides(relation: Expression, point: Mapping[str, Any]) -> list[float]:
+    from bandit_bounds.evidence.prover.formulas import bare
+    from bandit_bounds.evidence.prover.points import sides_at
+
+    if any(isinstance(value, tuple) for value in point.values()):
+        return []
     try:
-        sides = list(map(_double, sides_at(statement, point)))
-    except ArithmeticError:  # Certain to fail there, yet too large or too long to write out.
-        sides = []
+        return list(map(_double, sides_at(bare(relation), point)))
+    except ArithmeticError:  # Too large or too long to write out.
+        return []
+
+
+def _witness(statement: Expression, point: Mapping[str, Any], sides: Sequence[float] = ()) -> dict[str, Any]:
+    """It also has the value of each number that the statement uses and --where defines."""
+    named = (part for part in walk(statement) if part.operator == "named" and "symbol" in part.right.operands[1:])
+    defined = {part.right.name: x for part in named for x in _sides(part.left <= 0, point)[:1]}
     return {
-        "witness": {name: _double(x) for name, x in point.items()},
-        "exact_witness": {name: str(exactly(x)) for name, x in point.items()},
-        "sides": sides,
+        "witness": _each(_double, point) | defined,
+        "exact_witness": _in_full(point),
+        "sides": list(sides) or _sides(statement, point),
     }
 
 
@@ -103,29 +138,55 @@ def _emptiness(region: Region) -> list[str]:
 
 def _record(claim: Claim, region: Region, decision: "Decision") -> Proof:
     from bandit_bounds.evidence.capped import Stopped
-    from bandit_bounds.evidence.prover.points import exactly
 
     notes, reading = list(claim.notes), Text(claim.statement)
-    record = Proof(Verdict.INCONCLUSIVE, None, reading, region.lines, decision.boxes)
+    record = Proof(Verdict.INCONCLUSIVE, None, reading, region.lines, decision.boxes, sides=list(decision.sides))
+    late = {name: starts for name, starts in decision.first_indices.items() if set(starts) - {1}}
+    notes += [f"The entries of {name} are counted from {' and '.join(map(str, at))}." for name, at in late.items()]
     if (point := decision.undefined_at) is not None:
-        place = ", ".join(f"{name} = {exactly(x)}" for name, x in point.items())
+        place = ", ".join(f"{name} = {x}".replace("'", "") for name, x in _in_full(point).items())
         notes.append(f"A side is undefined{f' at {place}' if place else ''}.")
-        record = replace(record, undefined_at={name: _double(x) for name, x in point.items()})
+        record = replace(record, undefined_at=_each(_double, point))
     if decision.counterexample is not None:
-        witness = _witness(claim.statement, decision.counterexample)
-        return replace(record, verdict=Verdict.VIOLATED, evidence=Evidence.INTERVAL, notes=notes, **witness)
+        record = replace(
+            record, corner=decision.corner, **_witness(claim.statement, decision.counterexample, decision.sides)
+        )
+        return replace(record, verdict=Verdict.VIOLATED, evidence=Evidence.INTERVAL, notes=notes)
     if decision.is_proved and point is None:
         notes += [*_emptiness(region), *(f"By convention, {convention}." for convention in decision.conventions)]
         record = replace(record, proof=decision.steps, conventions=decision.conventions, notes=notes)
         return replace(record, verdict=Verdict.HOLDS, evidence=Evidence.INTERVAL)
     if isinstance(decision, Stopped):
         notes.append(decision.note)
+    elif decision.closest:
+        record = replace(record, closest=Nearest(_each(_double, decision.closest.point), list(decision.closest.sides)))
     elif point is None:
         notes += _emptiness(region)
+    notes += filter(None, [decision.searched])
     whole = _covering([{name: (domain.low, domain.high) for name, domain in region.domains.items()}])
+    whole = [] if region.arrays else whole
     undecided = _covering(decision.undecided) or whole
     left = (decision.left_to_prove or reading) if point is None else None
     return replace(record, undecided=undecided, narrowed=undecided != whole, notes=notes, left_to_prove=left)
+
+
+def _decided(claim: Claim) -> Proof:
+    from bandit_bounds.evidence.capped import decide_capped
+
+    if not claim.links:
+        return _record(claim, claim.region, decide_capped(claim.statement, claim.region))
+    links = [_decided(replace(claim, statement=link, links=(), notes=())) for link in claim.links]
+    verdicts = {link.verdict for link in links}
+    verdict = next(worst for worst in (Verdict.VIOLATED, Verdict.INCONCLUSIVE, Verdict.HOLDS) if worst in verdicts)
+    deciding = next(link for link in links if link.verdict is verdict)
+    steps = [step for link in links for step in under(Text(link.reading, ":"), link.proof)]
+    return replace(
+        deciding,
+        reading=joined("; ", [link.reading for link in links]),
+        proof=steps if verdict is Verdict.HOLDS else (),
+        notes=claim.notes,
+        links=links,
+    )
 
 
 def _sharpest(claim: Claim, name: str) -> Proof:
@@ -133,6 +194,8 @@ def _sharpest(claim: Claim, name: str) -> Proof:
     from bandit_bounds.evidence.prover.decision import Decision
 
     region = claim.region
+    if claim.links or region.arrays or region.recurrences or claim.statement.operator == "=":
+        raise InputError("--sharpest takes one inequality, with no sequences or vectors")
     if name not in symbols_in(claim.statement):
         raise InputError(f"--sharpest {name}: the inequality has no {name}")
     if region.domains[name].whole or any(name in symbols_in(condition) for condition in region.conditions):
@@ -168,17 +231,10 @@ def prove(inequality: str, where: str | Iterable[str] = (), *, sharpest: str | N
     >>> prove("log(1 + x) <= x", "x > -1").verdict.value
     'holds'
     """
-    from bandit_bounds.evidence.capped import decide_capped
-
     where = [where] if isinstance(where, str) else list(where)
     words = ["bandit-bounds", "prove", inequality, *(word for clause in where for word in ("--where", clause))]
-    if sharpest is not None:
-        name = variable_name(sharpest)
-        record, words = (
-            _sharpest(read_claim(inequality, where, constants=[name]), name),
-            [*words, "--sharpest", sharpest],
-        )
-    else:
-        claim = read_claim(inequality, where)
-        record = _record(claim, claim.region, decide_capped(claim.statement, claim.region))
-    return replace(record, replay=command_line(words))
+    if sharpest is None:
+        return replace(_decided(read_claim(inequality, where)), replay=command_line(words))
+    name = variable_name(sharpest)
+    record = _sharpest(read_claim(inequality, where, constants=[name]), name)
+    return replace(record, replay=command_line([*words, "--sharpest", sharpest]))

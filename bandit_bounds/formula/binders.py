@@ -102,7 +102,7 @@ def _happens(relation: Integrand, values: Sequence[Floats]) -> Floats:
         for way in (1, -1):
             is_tie |= excess(*values[:place], values[place] + way * error, *values[place + 1 :]) * order < 0
     order = np.where(is_tie, 0, order)
-    return 1.0 * np.isin(order, {"<": [-1], "≤": [-1, 0], "=": [0], "≥": [0, 1], ">": [1]}[sign])
+    return np.isin(order, {"<": [-1], "≤": [-1, 0], "=": [0], "≥": [0, 1], ">": [1]}[sign]).astype(float)
 
 
 def _nearness(side: _Draws, is_above: bool, threshold: float, chance: float, key: int, n_runs: int) -> float:

@@ -13,6 +13,7 @@ from bandit_bounds.formula.expression import (
     Expression,
     Var,
     as_expression,
+    children,
     opened,
     rewrite,
     symbol,
@@ -93,7 +94,7 @@ def _written(text: str, latex: str | None, arguments: tuple[Expression, ...] = (
 
 def _with_arguments(part: Expression) -> Expression:
     """An entry of a sequence, a function's value, or a name that is defined as one of those."""
-    kind, *arguments = part.arguments if part.operator == "shown" else (part.operator, *part.arguments)
+    kind, arguments = part.operands[1] if part.operator == "shown" else part.operator, children(part)
     name, is_short = symbol(part.name), len(arguments) == 1 and len(to_text(arguments[0])) == 1
     if not arguments:
         return name
@@ -138,6 +139,8 @@ def _shown(part: Expression) -> Expression | None:
             return rewrite(part.right, _shown)
         case "shown" | "element" | "applied":
             return _with_arguments(part)
+        case "scaled" if part.left == as_expression(0):
+            return part.left
         case "scaled" | "matmul":
             return rewrite(part.left * part.right, _shown)
         case "outer":

@@ -116,7 +116,9 @@ class Region:
         for name, array in self.arrays.items():
             entry = element(name, *map(symbol, "ij"[: array.n_indices]))
             space = (
-                f"ℝ^({' × '.join(map(to_text, array.shape))})" if array.shape else str(array.domain).replace("inf", "∞")
+                f"ℝ^{{{'×'.join(map(to_text, array.shape))}}}"
+                if array.shape
+                else str(array.domain).replace("inf", "∞").replace("-", "−", array.domain.low < 0)
             )
             ranges.append(Text("whole " * array.domain.whole, entry, " in ", space))
         return [*ranges, *map(Text, (*self.definitions, *others))]

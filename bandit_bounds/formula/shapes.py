@@ -44,6 +44,8 @@ def _product(x: Shaped, y: Shaped) -> Shaped:
         raise _misfit("multiply", x, y)
     if not x.is_row:
         return Shaped(node("matmul", x.tree, y.tree), (x.shape[0], *y.shape[1:]))
+    if len(y.shape) == 1 and x.tree.operator == "matmul" and x.tree.left.operator == "transpose":
+        return Shaped(node("inner", x.tree.right, node("matmul", x.tree.left.argument, y.tree)))
     if len(y.shape) == 1:
         return Shaped(node("inner", x.tree, y.tree))
     return Shaped(node("matmul", node("transpose", y.tree), x.tree), y.shape[1:], is_row=True)

@@ -42,6 +42,11 @@ _NOT_TAKEN = {
     r"\\(?:Leftrightarrow|iff)": "an equivalence; prove each direction",
 }
 _IMPLIES = re.compile(r"(?<![<=>])=>|⇒|⟹|\\(?:Rightarrow|Longrightarrow|implies)(?![a-zA-Z])")
+_FOR_ALL = re.compile(
+    r",?(?:\s|\\q?quad|\\[,; ])*(?:\\forall|∀|for (?:all|every)|\\text\{\s*for (?:all|every)\s*\})"
+    r"\s*[a-z](?:\s*,\s*[a-z])?(?![\w_])"
+    r"(?:\s*(?:\\in|∈|in)\s*(?:\[[a-zA-Z]\]|\\mathbb\{N\}|N)|\s*(?:\\geq?|>=|≥)\s*1(?![\d.]))?"
+)
 _CONTINUES = re.compile(rf"(?:\s|\\q?quad|\\[,;! ])*(?:{RELATION.pattern}|[-+−]|\\times|\\cdot)")
 
 
@@ -104,6 +109,18 @@ def with_known_ranges(text: str, everything: str) -> str:
         return f"{found[1]}{known.popitem()[1]} " if len(known) == 1 else found[0]
 
     return re.sub(rf"{_BIG}_(?:([a-z])|\{{\s*([a-z])\s*\}})(?!\^)", ranged, text)
+
+
+def without_for_all(condition: str) -> str:
+    """A condition on a sequence holds at every index, so saying so adds nothing. It cannot be limited to some."""
+    if "_" not in condition or not (found := _FOR_ALL.search(condition)):
+        return condition
+    rest = condition[found.end() :]
+    if rest.strip(" .$") and found.start() and not re.match(r"\s*[,;]", rest):
+        raise InputError(
+            f"in {condition.strip()[:60]!r}: a condition holds at every index, and cannot be limited to some"
+        )
+    return condition[: found.start()] + rest.lstrip(" :,") if re.match(r"\s*([:,;.$]|$)", rest) else condition
 
 
 def implication(text: str) -> tuple[list[str], str]:

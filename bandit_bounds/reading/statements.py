@@ -52,6 +52,8 @@ def _side(text: str, names: Mapping[str, Expression]) -> Expression:
         if "regret" in names:
             raise MissingParameterError(f"the statement uses {name}; give its value, as in {name}=2") from None
         advice = f'give each variable a range, as in --where "{name} > 0" or --where "{name} real"'
+        if re.search(rf"[_^]\{{?{re.escape(name)}\b", text) and re.search("sum|prod|max|min|[Σ∑∏]", text):
+            advice = f'declare each length and index, as in --where "{name} in N" or --where "{name} in {{1, ..., K}}"'
         raise InputError("\n".join([f"unknown name {name!r}; {advice}", *place])) from None
 
 
@@ -85,7 +87,9 @@ def _worst_link(links: Sequence[Expression]) -> Expression:
 
 def _lemma_texts(text: str, where: Sequence[str]) -> list[str]:
     """Only a lemma is rewritten so. In a statement about a play, μ^* and \\bar R have meanings of their own."""
-    texts = [latex.with_plain_ranges(latex.with_plain_names(part)) for part in (text, *where)]
+    texts = [
+        latex.with_plain_ranges(latex.with_plain_names(part)) for part in (text, *map(latex.without_for_all, where))
+    ]
     return [latex.with_known_ranges(part, " ".join(texts)) for part in texts]
 
 
@@ -124,6 +128,7 @@ def read_claim(
     statement, region, notes = links[0] if len(links) == 1 else _worst_link(links), read.region, read.notes
     hypotheses = [Hypothesis(f"where{n}", x.at(**read.variables)) for n, x in enumerate(region.conditions, 1)]
     if not run:
+        read.refuse_limits_on_an_index(statement)
         notes += _loose_ends(statement, region)
     else:
         if "environment" not in symbols_in(statement):

@@ -79,6 +79,10 @@ class Where:
         for clause in (clause for clause in clauses if clause.shape):
             for name in clause.declared:
                 stem, below = spelling(name)
+                if not below and stem in self._indices.sequences:
+                    raise InputError(
+                        f"{stem} is a vector or matrix, whose entries are not taken; write it as a sequence"
+                    )
                 name = stem if below and stem in self._indices.sequences else name
                 self._shapes[name] = tuple(parse(size, dimensions) for size in clause.shape)
                 if not (below and name == stem):
@@ -146,6 +150,13 @@ class Where:
         ]:
             raise InputError(f'an index must be a whole number; add --where "{loose[0]} integer"')
         return replace(read, tree=read.tree.at(**self.variables))
+
+    def refuse_limits_on_an_index(self, statement: Expression) -> None:
+        """They would seem to narrow a sum or a condition, and do not."""
+        region = self.region
+        for name in sorted((self._indices.bound & region.domains.keys()) - symbols_in(statement)):
+            if region.arrays and region.domains[name].low > 1:
+                raise InputError(f"{name} is an index, and a condition holds at every index; leave out its range")
 
     def _indexing(self, tree: Expression) -> set[str]:
         indices = [index for part in elements_in(tree) for index in part.arguments]

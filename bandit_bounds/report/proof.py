@@ -1,48 +1,82 @@
 """Lays out a proof."""
 
+import itertools
 import math
-from collections.abc import Iterator
-from typing import TYPE_CHECKING
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING, Any
 
+from bandit_bounds.formula.expression import symbol
+from bandit_bounds.formula.text import Text
 from bandit_bounds.report import wording
 from bandit_bounds.report.blocks import Block, Facts, Heading, Span
 
 if TYPE_CHECKING:
     from bandit_bounds.auditing.prove import Proof
 
-LONGEST_FRACTION = 120
+LONGEST_FRACTION, MOST_ENTRIES = 120, 24
 
 
-def _place(value: float, exact: str) -> str:
+def _number(value: float, exact: str) -> str:
     if len(exact) > LONGEST_FRACTION and math.isfinite(value) and value:
         return f"{value!r} (rounded; --json has it exactly)"
     return f"{value!r} (exactly {exact})" if math.isfinite(value) and "/" in exact else exact
 
 
+def _listed(value: Any) -> str:
+    """A run of equal entries is written once, as a setting's is."""
+    if not isinstance(value, list):
+        return value if isinstance(value, str) else f"{value:.6g}"
+    runs = [(entry, len(list(equal))) for entry, equal in itertools.groupby(map(_listed, value))]
+    entries = [text for entry, n in runs for text in ([f"{entry} ({n} times)"] if n > 3 else [entry] * n)]
+    if len(entries) > MOST_ENTRIES:
+        entries[MOST_ENTRIES - 4 : -2] = [f"… ({len(value)} in all; --json has them)"]
+    return f"({', '.join(entries)})"
+
+
+def _is(name: str, value: str) -> Text:
+    return Text(symbol(name), f" = {value}")
+
+
+def _against(sides: Sequence[float]) -> str:
+    """With as many digits as tell them apart."""
+    digits = next((n for n in (6, 9, 12) if len({f"{side:.{n}g}" for side in sides}) > 1), None)
+    return " against ".join(f"{side:.{digits}g}" if digits else repr(side).removesuffix(".0") for side in sides)
+
+
 def _facts(proof: "Proof") -> Iterator[tuple[str, str]]:
-    yield from (("where", region) for region in proof.region)
     at_best = " at the constant below" if proof.sharpest and proof.verdict == "holds" else ""
     yield "verdict", Span(proof.verdict + at_best, "strong")
+    if proof.corner:
+        yield "corner", f"It was found to fail only where {proof.corner}."
     if best := proof.sharpest:
         yield "sharpest", f"between {best.low:.12g} and {best.high:.12g}"
     if proof.evidence:
         parts = f", over {wording.counted(proof.boxes, 'part')} of the box" if proof.boxes else " and exact algebra"
         yield "evidence", f"interval arithmetic{parts}"
     yield from (("proof", step) for step in proof.proof)
-    if proof.exact_witness is not None and proof.witness is not None:
-        for name, text in proof.exact_witness.items():
-            yield "witness", f"{name} = {_place(proof.witness[name], text)}"
-    if proof.sides:
-        yield "sides", " against ".join(repr(side).removesuffix(".0") for side in proof.sides)
+    for name, value in (proof.witness or {}).items():
+        exact = (proof.exact_witness or {}).get(name)
+        yield "witness", _is(name, _number(value, exact) if isinstance(exact, str) else _listed(exact or value))
+    if proof.closest:
+        yield from (("closest", _is(name, _listed(value))) for name, value in proof.closest.point.items())
+    if sides := proof.sides or (proof.closest.sides if proof.closest else ()):
+        yield "sides", _against(sides)
     if proof.left_to_prove:
         yield "to prove", proof.left_to_prove
-    for box in filter(None, proof.undecided):
+    for box in filter(None, proof.undecided if proof.narrowed else ()):
         yield "undecided", ", ".join(f"{name} in [{low:.9g}, {high:.9g}]" for name, (low, high) in box.items())
-    if proof.undecided:
-        extent = "If it holds there, it holds on the rest of the box." if proof.narrowed else "That is the whole box."
-        yield "note", extent
+    if proof.narrowed:
+        yield "note", "If it holds there, it holds on the rest of the box."
     yield from (("note", note) for note in proof.notes)
 
 
 def proof_blocks(proof: "Proof") -> list[Block]:
-    return [Heading(proof.reading), Facts(list(_facts(proof)))]
+    region = [("where", line) for line in proof.region]
+    if not proof.links:
+        return [Heading(proof.reading), Facts([*region, *_facts(proof)])]
+    outcomes = [("link", f"{number}: {link.verdict}") for number, link in enumerate(proof.links, 1)]
+    summary = [*region, ("verdict", Span(proof.verdict, "strong")), *outcomes, *(("note", x) for x in proof.notes)]
+    blocks: list[Block] = [Heading(f"A chain of {len(proof.links)} links"), Facts(summary)]
+    for number, link in enumerate(proof.links, 1):
+        blocks += [Heading(Text(f"Link {number}: ", link.reading)), Facts(list(_facts(link)))]
+    return blocks

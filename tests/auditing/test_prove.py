@@ -89,7 +89,7 @@ def test_a_proof_is_shown_with_its_conventions(cli):
     [
         ("x <= 1", [], "give each variable a range"),
         ("x <= y", ["x in [0, 1]"], "unknown name 'y'"),
-        ("0 <= x <= 1", ["x in [0, 1]"], "exactly one"),
+        ("x + 1", ["x in [0, 1]"], "needs 1 to 40"),
         ("x <= 1", ["x in [1, 0]"], "empty"),
         ("x <= 1", ["x > 1", "x <= 1"], "empty"),
         ("x <= 1", ["x > inf"], "empty"),
@@ -100,7 +100,7 @@ def test_a_proof_is_shown_with_its_conventions(cli):
         ("x <= 1", ["x > 0", "sqr(x) < 1"], "did you mean 'sqrt'"),
         ("sqr(x) <= 1", ["x > 0"], "did you mean 'sqrt'"),
         ("x <= 1", ["log in [0, 1]"], "cannot be the name"),
-        ("x = 1", ["x real"], "exactly one"),
+        ("x != 1", ["x real"], "compares two numbers"),
     ],
 )
 def test_bad_input(inequality, where, message):
@@ -175,7 +175,7 @@ def test_a_range_may_pass_the_largest_double(cli):
 @pytest.mark.parametrize(("high", "is_narrowed"), [(-1, False), (3, True)])
 def test_the_rest_of_the_box_is_spoken_of_only_if_there_is_one(cli, high, is_narrowed):
     shown = cli(f"prove '-1 <= sqrt(x)' --where 'x in [-2, {high}]'").out
-    assert ("rest of the box" in shown, "the whole box" in shown) == (is_narrowed, not is_narrowed)
+    assert ("rest of the box" in shown, "undecided" in shown) == (is_narrowed, is_narrowed)
 
 
 def test_h_alone_asks_for_help_and_may_begin_an_inequality(cli):
