@@ -1,0 +1,84 @@
+"""Hands goals to the scalar prover, each with a budget of its own."""
+
+import contextlib
+from collections.abc import Sequence
+
+from bandit_bounds.evidence.prover.context import Context, OutOfWorkError, Workspace
+from bandit_bounds.evidence.prover.formulas import NotShownError
+from bandit_bounds.evidence.prover.hints import Hint
+from bandit_bounds.evidence.prover.statements import Prover
+from bandit_bounds.evidence.prover.steps import Steps, on_region
+from bandit_bounds.formula.expression import RELATIONS, Expression, symbols_in
+from bandit_bounds.formula.region import Region
+
+QUICK, THOROUGH = 40_000, 1_200_000
+"""For a sign or a side fact, and for the goal that a reduction ends in, in z3's steps."""
+MOST_WORK = 12_000_000
+COST_OF_GOAL, COST_OF_QUESTION = 3_000, 300
+
+
+class _Metered(Workspace):
+    @property
+    def used(self) -> int:
+        return self._spent + self.solver.work
+
+
+def _about(names: set[str], region: Region) -> Region:
+    """What is known of these variables alone. Leaving a condition out keeps a proof a proof."""
+    domains = {name: domain for name, domain in region.domains.items() if name in names}
+    return Region(domains, tuple(condition for condition in region.conditions if symbols_in(condition) <= names))
+
+
+def _connected(names: set[str], region: Region) -> set[str]:
+    reached = names.union(*(own for own in map(symbols_in, region.conditions) if own & names))
+    return names if reached == names else _connected(reached, region)
+
+
+class Goals:
+    def __init__(self, hints: Sequence[Hint], *, samples: bool) -> None:
+        self.hints, self.samples = hints, samples
+        self.conventions: dict[str, None] = {}
+        self.left_to_prove = ""
+        """The first goal that ended a reduction, was not seen to fail, and was not proved."""
+        self._shared = Workspace(MOST_WORK, samples=False)
+        self._tried: dict[tuple[Expression, tuple[object, ...], int], Steps | None] = {}
+
+    def context(self, region: Region) -> Context:
+        """For normal forms. It raises OutOfWorkError once the budget of the whole proof is spent."""
+        self._shared.spend(COST_OF_QUESTION)
+        return self._shared.region(region.domains, region.conditions)
+
+    def implies(self, condition: Expression, region: Region) -> bool:
+        """For a condition on indices."""
+        whole = _about({name for name, domain in region.domains.items() if domain.whole}, region)
+        names = _connected(symbols_in(condition), whole)
+        return self.context(_about(names, region)).implies(condition)
+
+    def simplified(self, tree: Expression, region: Region) -> Expression:
+        """Raises NotShownError unless it is defined on all of the region."""
+        context = self.context(_about(_connected(symbols_in(tree), region), region))
+        return context.atoms.written(context.term(context.reading().finite(tree)))
+
+    def prove(self, goal: Expression, region: Region, budget: int) -> Steps | None:
+        """First with the conditions on its own variables alone, since each further variable slows the prover."""
+        names = symbols_in(goal)
+        for part in (_about(names, region), _about(_connected(names, region), region)):
+            if (key := (goal, (*part.domains.items(), *part.conditions), budget)) not in self._tried:
+                self._tried[key] = self._attempt(goal, part, budget)
+            if steps := self._tried[key]:
+                return steps
+        return None
+
+    def _attempt(self, goal: Expression, region: Region, budget: int) -> Steps | None:
+        workspace, prover, steps = _Metered(budget, samples=self.samples), Prover(self.hints), None
+        is_false = False
+        with contextlib.suppress(OutOfWorkError, NotShownError):
+            context = workspace.region(region.domains, region.conditions)
+            is_false = goal.operator in RELATIONS and context.is_seen_to_fail(goal)
+            steps = None if is_false else prover.prove(goal, context)
+        if steps:
+            self.conventions |= prover.conventions
+        elif budget == THOROUGH and not is_false and not self.left_to_prove:
+            self.left_to_prove = on_region(goal, str(region))
+        self._shared.spend(COST_OF_GOAL + workspace.used)
+        return steps
