@@ -123,13 +123,40 @@ def climb(score: Callable[[Any], Any], start: Point, domains: Domains, looks: in
     return at(found.x)
 
 
+def evolve(
+    cost: Callable[[Floats], Floats],
+    population: Floats,
+    generations: int,
+    rng: np.random.Generator,
+    is_done: Callable[[float], bool] | None = None,
+) -> Any:
+    """Differential evolution in the unit cube, from a row for each member. `cost` takes a column for each.
+
+    The result has the best position `x` and its cost `fun`. `is_done` is asked with that cost after each generation.
+    """
+    from scipy.optimize import differential_evolution
+
+    return differential_evolution(
+        cost,
+        [(0, 1)] * population.shape[1],
+        strategy="randtobest1bin",
+        maxiter=generations,
+        tol=1e-9,
+        recombination=0.9,
+        rng=rng,
+        callback=is_done and (lambda intermediate_result: is_done(intermediate_result.fun)),
+        polish=False,
+        init=population,
+        updating="deferred",
+        vectorized=True,
+    )
+
+
 def maximise(score: Callable[..., Floats], family: Family, rng: np.random.Generator) -> dict[str, Floats]:
     """The coordinates with the largest score that differential evolution finds, as a batch of one.
 
     `score` takes a whole population by name, and gives −inf to rule a candidate out.
     """
-    from scipy.optimize import differential_evolution
-
     ends = np.cumsum([domain.entries or 1 for domain in family.coordinates.values()])
 
     def coordinates(positions: Floats) -> dict[str, Floats]:
@@ -143,22 +170,10 @@ def maximise(score: Callable[..., Floats], family: Family, rng: np.random.Genera
             raise NumericalError(f"the search met a NaN at {place}")
         return -np.clip(scores, -1e100, 1e100)
 
-    def evolve() -> Any:
-        return differential_evolution(
-            cost,
-            [(0, 1)] * ends[-1],
-            strategy="randtobest1bin",
-            maxiter=family.generations,
-            tol=1e-9,
-            recombination=0.9,
-            rng=rng,
-            polish=False,
-            init=rng.random((family.population, ends[-1])),
-            updating="deferred",
-            vectorized=True,
-        )
-
+    runs = (
+        evolve(cost, rng.random((family.population, ends[-1])), family.generations, rng) for _ in range(family.starts)
+    )
     try:
-        return coordinates(min((evolve() for _ in range(family.starts)), key=lambda found: found.fun).x[:, None])
+        return coordinates(min(runs, key=lambda found: found.fun).x[:, None])
     except RuntimeError as error:  # SciPy wraps the cost's ValueError, and InputError is one.
         raise error.__cause__ or error from None

@@ -6,15 +6,16 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
+from bandit_bounds.evidence.lemmas.balls import Balls, Exact
+from bandit_bounds.evidence.lemmas.refuter import Refuter, ScalarRefuter
 from bandit_bounds.evidence.prover.boxes import cover
 from bandit_bounds.evidence.prover.context import OutOfWorkError, Workspace, tidied
 from bandit_bounds.evidence.prover.formulas import bare, is_strict, slack
 from bandit_bounds.evidence.prover.hints import Hint
 from bandit_bounds.evidence.prover.points import Box
-from bandit_bounds.evidence.prover.ranges import can_enclose
-from bandit_bounds.evidence.prover.search import Search
+from bandit_bounds.evidence.prover.ranges import UndefinedError, can_enclose
 from bandit_bounds.evidence.prover.statements import Prover
-from bandit_bounds.evidence.prover.steps import by_boxes
+from bandit_bounds.evidence.prover.steps import by_boxes, said
 from bandit_bounds.evidence.prover.terms import MOST_BITS
 from bandit_bounds.formula.domain import Domain
 from bandit_bounds.formula.expression import Expression, walk
@@ -84,29 +85,80 @@ def is_about_sequences(statement: Expression, region: Region) -> bool:
     return bool(region.arrays or region.recurrences or operators & {"product", "largest", "smallest", *OF_ARRAYS})
 
 
-def _of_sequences(statement: Expression, region: Region, hints: Sequence[Hint], *, refutes: bool) -> Decision:
-    from bandit_bounds.evidence.prover.sequences import prove_for_every_length
-
-    steps, left = prove_for_every_length(statement, region, hints, refutes=refutes)
-    return Decision(steps) if steps else Decision(left_to_prove=left)
-
-
 def decide(statement: Expression, region: Region, hints: Sequence[Hint] = (), *, refutes: bool = True) -> Decision:
-    """Whether the statement is defined and true on the whole region.
+    """Whether the statement is defined and true on the whole region: a quick search, a proof, and a long search.
 
     Without `refutes`, no point is tried, either for a counterexample or to rule out a subgoal.
     """
     statement, region = bare(statement), bare_region(region)
-    route = _of_sequences if is_about_sequences(statement, region) else _of_scalars
-    return route(statement, region, hints, refutes=refutes)
+    tidy = replace(region, domains={name: tidied(domain) for name, domain in region.domains.items()})
+    if is_about_sequences(statement, region):
+        refuter = Refuter(statement, tidy)
+        decision = _of_sequences(refuter, hints, refutes=refutes)
+    else:
+        refuter = ScalarRefuter(statement, tidy)
+        decision = _of_scalars(refuter, hints, refutes=refutes)
+    if not refutes or decision.counterexample is not None:
+        return decision
+    if (point := _only_point(tidy)) is not None and (pinned := _by_its_sides(refuter, point)) is not None:
+        return replace(decision, sides=pinned.sides) if decision.is_proved else pinned
+    return decision if decision.is_proved else _with_search(decision, refuter)
 
 
-def _of_scalars(statement: Expression, region: Region, hints: Sequence[Hint], *, refutes: bool) -> Decision:
-    assumptions = list(region.conditions)
-    domains = {name: tidied(domain) for name, domain in region.domains.items()}
-    search = Search(statement, Region(domains, tuple(assumptions)))
-    if refutes and (point := search.among_samples()) is not None:
-        return Decision(counterexample=point)
+def _refuted(refuter: Refuter, point: Exact) -> Decision:
+    point, corner = refuter.presented(point)
+    sides = refuter.sides(point)
+    return Decision(counterexample=point.values, sides=sides, corner=corner, first_indices=point.first_indices)
+
+
+def _only_point(region: Region) -> Exact | None:
+    is_pinned = not region.arrays and all(d.low == d.high and not d.is_empty for d in region.domains.values())
+    return Exact.of({name: domain.low for name, domain in region.domains.items()}) if is_pinned else None
+
+
+def _by_its_sides(refuter: Refuter, point: Exact) -> Decision | None:
+    balls, statement = Balls(refuter.region, point), refuter.statement
+    try:
+        truth = balls.judged(statement)
+    except UndefinedError:
+        return None
+    if not truth:
+        return None if truth is None else Decision(counterexample=point.values, sides=balls.sides(statement))
+    steps = [said("{}, by computing both sides in interval arithmetic.", statement)]
+    return Decision(steps, list(balls.conventions), sides=balls.sides(statement))
+
+
+def _with_search(decision: Decision, refuter: Refuter) -> Decision:
+    """What the search can say of a statement that is left open."""
+    if (point := refuter.undefined_at) is not None:
+        return replace(decision, undefined_at=point.values, first_indices=point.first_indices, left_to_prove="")
+    decision = replace(decision, searched=refuter.searched)
+    if (point := refuter.closest()) is None:
+        return decision
+    return replace(decision, closest=Closest(point.values, refuter.sides(point)), first_indices=point.first_indices)
+
+
+def _of_sequences(refuter: Refuter, hints: Sequence[Hint], *, refutes: bool) -> Decision:
+    from bandit_bounds.evidence.prover.sequences import prove_for_every_length
+
+    if refuter.region.arrays or refuter.region.recurrences:
+        refuter.batches.require_within_limits()
+    if refutes and (point := refuter.quickly()):
+        return _refuted(refuter, point)
+    left = ""
+    if refuter.undefined_at is None:
+        steps, left = prove_for_every_length(refuter.statement, refuter.region, hints, refutes=refutes)
+        if steps:
+            return Decision(steps)
+    if refutes and (point := refuter.in_earnest()):
+        return _refuted(refuter, point)
+    return Decision(left_to_prove=left)
+
+
+def _of_scalars(refuter: ScalarRefuter, hints: Sequence[Hint], *, refutes: bool) -> Decision:
+    statement, domains, assumptions = refuter.statement, dict(refuter.region.domains), list(refuter.region.conditions)
+    if refutes and (point := refuter.quickly()):
+        return _refuted(refuter, point)
     is_boxed = all(d.is_bounded and not d.is_empty for d in domains.values())
     is_boxed = is_boxed and statement.operator in ("≤", "<", "≥", ">") and can_enclose(slack(statement))
 
@@ -116,28 +168,30 @@ def _of_scalars(statement: Expression, region: Region, hints: Sequence[Hint], *,
         covering = cover(
             -slack(statement), domains, assumptions, is_strict=is_strict(statement), budget=budget, refutes=refutes
         )
+        if covering.counterexample is not None:
+            return replace(_refuted(refuter, Exact.of(covering.counterexample)), boxes=covering.boxes)
         steps = by_boxes(statement, covering.boxes) if covering.is_proved else []
-        return Decision(steps, (), covering.counterexample, boxes=covering.boxes, undecided=covering.undecided)
+        return Decision(steps, boxes=covering.boxes, undecided=covering.undecided)
 
     if (boxed := covered(min(FIRST_NODES, MOST_NODES))).is_proved or boxed.counterexample is not None:
         return boxed
     prover, workspace = Prover(hints), Workspace(MOST_WORK, samples=refutes)
-    searched = functools.cache(search.in_earnest)
+    searched = functools.cache(refuter.in_earnest)
 
     def stop_if_false() -> None:
-        if searched() is not None or search.undefined_at is not None:
+        if searched() is not None or refuter.undefined_at is not None:
             raise OutOfWorkError
 
     # Most lemmas are proved in less time than the long search takes.
     workspace.interlude = (FIRST_WORK, stop_if_false) if refutes else None
-    if search.undefined_at is None and not any(map(_has_long_end, domains.values())):
+    if refuter.undefined_at is None and not any(map(_has_long_end, domains.values())):
         with contextlib.suppress(OutOfWorkError):
             if steps := prover.prove(statement, workspace.region(domains, assumptions)):
                 return Decision(steps, list(prover.conventions))
-    if refutes and (point := searched()) is not None:
-        return Decision(counterexample=point)
-    if search.undefined_at is not None:
-        return replace(boxed, undefined_at=search.undefined_at)
+    if refutes and (point := searched()):
+        return _refuted(refuter, point)
+    if refuter.undefined_at is not None:
+        return boxed
     if (boxed := covered(MOST_NODES)).is_proved or boxed.counterexample is not None:
         return boxed
     return replace(boxed, left_to_prove=prover.left_to_prove)

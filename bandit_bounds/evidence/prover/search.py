@@ -72,6 +72,15 @@ class Search:
         """Poles, critical points and edges of the side conditions, and then climbs from the tightest points."""
         return self._first(itertools.chain(itertools.islice(self._special(), MOST_SPECIAL_POINTS), self._climbs()))
 
+    @property
+    def n_points(self) -> int:
+        return len(self._met)
+
+    def tightest(self) -> Point | None:
+        """Among the points tried, leaving out ties."""
+        gaps = [(excess(part, p, is_relative=True), p) for part in self._relations for p in self._met.values()]
+        return max((pair for pair in gaps if pair[0] > -math.inf), key=lambda pair: pair[0], default=(0, None))[1]
+
     def admits(self, point: Point) -> bool:
         if not all(point[name] in d and not (d.whole and point[name] % 1) for name, d in self.domains.items()):
             return False

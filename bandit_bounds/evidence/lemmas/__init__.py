@@ -1,0 +1,1 @@
+"""Looks for counterexamples among sequences, vectors and matrices, and makes any counterexample easy to check."""
