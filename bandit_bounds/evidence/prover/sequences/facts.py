@@ -115,7 +115,7 @@ class Facts:
 
     def shows(self, goal: Expression, budget: int = QUICK) -> Steps | None:
         scalar = self.scalar(goal)
-        return self.goals.prove(scalar, self.region, budget)
+        return self.goals.prove(scalar, self.region, budget, self.atoms)
 
     def finite(self, tree: Expression) -> Expression:
         """Its scalar formula. The scalar prover takes x ≥ x only where x is defined and finite."""

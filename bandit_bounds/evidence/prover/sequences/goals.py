@@ -1,19 +1,19 @@
 """Hands goals to the scalar prover, each with a budget of its own."""
 
 import contextlib
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from bandit_bounds.evidence.prover.context import Context, OutOfWorkError, Workspace
-from bandit_bounds.evidence.prover.formulas import NotShownError
+from bandit_bounds.evidence.prover.formulas import NotShownError, minus
 from bandit_bounds.evidence.prover.hints import Hint
 from bandit_bounds.evidence.prover.statements import Prover
-from bandit_bounds.evidence.prover.steps import Steps, on_region
+from bandit_bounds.evidence.prover.steps import Steps
 from bandit_bounds.formula.expression import RELATIONS, Expression, symbols_in
 from bandit_bounds.formula.region import Region
 
-QUICK, THOROUGH = 40_000, 1_200_000
+QUICK, THOROUGH = 300_000, 3_000_000
 """For a sign or a side fact, and for the goal that a reduction ends in, in z3's steps."""
-MOST_WORK = 12_000_000
+MOST_WORK = 30_000_000
 COST_OF_GOAL, COST_OF_QUESTION = 3_000, 300
 
 
@@ -38,10 +38,10 @@ class Goals:
     def __init__(self, hints: Sequence[Hint], *, samples: bool) -> None:
         self.hints, self.samples = hints, samples
         self.conventions: dict[str, None] = {}
-        self.left_to_prove = ""
-        """The first goal that ended a reduction, was not seen to fail, and was not proved."""
+        self.left: tuple[Expression, Region, Mapping[Expression, Expression]] | None = None
+        """The first goal that ended a reduction, held at the samples and was not proved, and what its names mean."""
         self._shared = Workspace(MOST_WORK, samples=False)
-        self._tried: dict[tuple[Expression, tuple[object, ...], int], Steps | None] = {}
+        self._tried: dict[tuple[Expression, tuple[object, ...], int], tuple[Steps | None, bool]] = {}
 
     def context(self, region: Region) -> Context:
         """For normal forms. It raises OutOfWorkError once the budget of the whole proof is spent."""
@@ -59,26 +59,30 @@ class Goals:
         context = self.context(_about(_connected(symbols_in(tree), region), region))
         return context.atoms.written(context.term(context.reading().finite(tree)))
 
-    def prove(self, goal: Expression, region: Region, budget: int) -> Steps | None:
+    def prove(
+        self, goal: Expression, region: Region, budget: int, atoms: Mapping[Expression, Expression]
+    ) -> Steps | None:
         """First with the conditions on its own variables alone, since each further variable slows the prover."""
         names = symbols_in(goal)
         for part in (_about(names, region), _about(_connected(names, region), region)):
             if (key := (goal, (*part.domains.items(), *part.conditions), budget)) not in self._tried:
                 self._tried[key] = self._attempt(goal, part, budget)
-            if steps := self._tried[key]:
+            steps, is_likely = self._tried[key]
+            if steps:
                 return steps
+        if is_likely and budget == THOROUGH and not self.left:
+            self.left = goal, part, atoms
         return None
 
-    def _attempt(self, goal: Expression, region: Region, budget: int) -> Steps | None:
+    def _attempt(self, goal: Expression, region: Region, budget: int) -> tuple[Steps | None, bool]:
         workspace, prover, steps = _Metered(budget, samples=self.samples), Prover(self.hints), None
-        is_false = False
+        is_likely = False
         with contextlib.suppress(OutOfWorkError, NotShownError):
             context = workspace.region(region.domains, region.conditions)
             is_false = goal.operator in RELATIONS and context.is_seen_to_fail(goal)
+            is_likely = not is_false and goal.operator in RELATIONS and any(context.seen(minus(*goal.operands)))
             steps = None if is_false else prover.prove(goal, context)
         if steps:
             self.conventions |= prover.conventions
-        elif budget == THOROUGH and not is_false and not self.left_to_prove:
-            self.left_to_prove = on_region(goal, str(region))
         self._shared.spend(COST_OF_GOAL + workspace.used)
-        return steps
+        return steps, is_likely

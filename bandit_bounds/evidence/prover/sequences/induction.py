@@ -1,14 +1,22 @@
 """Induction on a length. The state is what the statement holds there: sums, products, extremes and elements."""
 
 import contextlib
-import itertools
 from collections.abc import Callable, Iterator
 
 from bandit_bounds.evidence.prover.formulas import ZERO, NotShownError, is_strict, slack
 from bandit_bounds.evidence.prover.ranges import derivative
 from bandit_bounds.evidence.prover.sequences.facts import Facts
-from bandit_bounds.evidence.prover.sequences.indices import atoms_in, is_atom, moved, position, shifted
+from bandit_bounds.evidence.prover.sequences.indices import (
+    atoms_in,
+    canonical,
+    distance,
+    is_atom,
+    moved,
+    position,
+    shifted,
+)
 from bandit_bounds.evidence.prover.steps import Steps, said, under
+from bandit_bounds.evidence.prover.sums import antiderivative
 from bandit_bounds.formula.expression import (
     Expression,
     as_expression,
@@ -20,7 +28,7 @@ from bandit_bounds.formula.expression import (
     symbols_in,
     walk,
 )
-from bandit_bounds.formula.sequences import element, elements_in
+from bandit_bounds.formula.sequences import element
 
 Prove = Callable[[Expression, Facts], Steps | None]
 _LENGTH = symbol("#length")
@@ -78,26 +86,45 @@ def _unclipped(tree: Expression, x: Expression) -> Expression:
     return rewrite(tree, taken)
 
 
-def _potentials(invariant: Expression, length: Expression, facts: Facts) -> Iterator[Expression]:
-    """Quadratics in a recurrence's next element that change, to first order, as the difference of the sides does."""
-    for name in dict.fromkeys(part.name for part in elements_in(invariant) if part.name in facts.recurrences):
-        if len((recurrence := facts.recurrences[name]).indices) > 1:
-            continue
-        step = facts.branch()
-        t = step.index("t", as_expression(recurrence.start + len(recurrence.initial) + 1), length)
+def _change(invariant: Expression, t: Expression, step: Facts) -> Expression:
+    before = step.scalar(slack(_at(invariant, t - 1)))
+    return step.scalar(slack(_at(invariant, t))) - before
+
+
+def _integrals(invariant: Expression, t: Expression, state: Expression, step: Facts) -> Iterator[Expression]:
+    """Functions of the next state that change, to first order in an element, as the difference of the sides does."""
+    x, change = step.scalar(state), _change(invariant, t, step)
+    following = _unclipped(step.scalar(moved(state, 1)), x)
+    for g in sorted(name for name in symbols_in(following) if symbol(name) in step.atoms and symbol(name) != x):
         with contextlib.suppress(NotShownError):
-            x, before = step.scalar(now := element(name, t)), step.scalar(slack(_at(invariant, t - 1)))
-            gain = step.scalar(slack(_at(invariant, t))) - before
-            following = _unclipped(step.scalar(moved(now, 1)), x)
-            for g in sorted(symbols_in(following)):
-                if symbol(g) == x or symbol(g) not in step.atoms or x.operator != "symbol":
-                    continue
-                with contextlib.suppress(NotShownError):
-                    slope = (derivative(gain, g, {}) / derivative(following, g, {})).at(**{g: 0})
-                    bend = facts.goals.simplified(derivative(slope, x.name, {}), step.region)
-                    potential = bend / 2 * facts.goals.simplified(slope / bend, step.region) ** 2
-                    own = {name: atom for name, atom in step.atoms.items() if name not in facts.atoms}
-                    yield substitute(substitute(potential, own | {x: moved(now, 1)}), {t: _LENGTH})
+            slope = (derivative(change, g, {}) / derivative(following, g, {})).at(**{g: 0})
+            slope = step.goals.simplified(slope, step.region)
+            if x.operator == "symbol" and x.name in symbols_in(slope):
+                integral = step.goals.simplified(antiderivative(slope, x.name), step.region)
+                yield substitute(integral, {**step.atoms, x: moved(state, 1)})
+
+
+def _potentials(invariant: Expression, length: Expression, start: Expression, facts: Facts) -> Iterator[Expression]:
+    """In a recurrence or a partial sum that a term holds, or what a term hands on to the next, as in Abel's summation."""
+    before = facts.branch()
+    t = before.index("t", shifted(start, 2), length)
+    step = before.branch()
+    with contextlib.suppress(NotShownError):
+        change = _change(invariant, t, step)
+        outer = set(map(canonical, atoms_in(_at(invariant, t - 1))))
+        for name, atom in list(step.atoms.items()):
+            ahead = distance(t, position(atom))
+            if ahead is None or canonical(atom) in outer or name.name not in symbols_in(change):
+                continue
+            if atom.operator == "series" or (atom.operator == "element" and atom.name in facts.recurrences):
+                state = moved(atom, -ahead - (atom.operator == "series"))
+                found = list(_integrals(invariant, t, state, before.branch()))
+            elif atom.operator == "element" and ahead == 1:
+                handed_on = step.goals.simplified(change - change.at(**{name.name: 0}), step.region)
+                found = [substitute(handed_on, step.atoms)]
+            else:
+                continue
+            yield from (substitute(potential, {t: _LENGTH}) for potential in found)
 
 
 def _gain(before: Expression, after: Expression, step: Facts) -> Expression:
@@ -145,7 +172,7 @@ def by_potential(goal: Expression, facts: Facts, prove: Prove) -> Steps | None:
     """The induction shows more: the sides differ by at least a potential, which is not negative at the end."""
     for length, starts in _lengths(goal, facts).items():
         for invariant in _invariants(goal, length):
-            for potential, start in itertools.product(_potentials(invariant, length, facts), starts):
+            for start, potential in ((s, own) for s in starts for own in _potentials(invariant, length, s, facts)):
                 with contextlib.suppress(NotShownError):
                     end = node(">" if is_strict(goal) else "≥", _at(potential, length), 0)
                     stronger = slack(invariant) >= potential

@@ -2,7 +2,7 @@
 
 import contextlib
 import functools
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from bandit_bounds.evidence.prover.context import OutOfWorkError, tidied
@@ -18,6 +18,7 @@ from bandit_bounds.evidence.prover.steps import Steps, on_region, said, under
 from bandit_bounds.formula.expression import RELATIONS, Expression, node, walk
 from bandit_bounds.formula.region import Region
 from bandit_bounds.formula.sequences import OF_ARRAYS, elements_in
+from bandit_bounds.formula.text import joined
 
 MOST_INDUCTIONS = 1
 """One inside another."""
@@ -52,7 +53,7 @@ def _prove(goal: Expression, known: Facts, depth: int) -> Steps | None:
     with contextlib.suppress(NotShownError):
         scalar = facts.scalar(goal)
         # A goal that is still to be reduced is seldom true of any numbers in place of its sums.
-        if steps := facts.shows(scalar, 4 * QUICK if depth and facts.notes else THOROUGH) or by_terms(scalar, facts):
+        if steps := facts.shows(scalar, QUICK if depth and facts.notes else THOROUGH) or by_terms(scalar, facts):
             return facts.notes + steps
     if depth and (steps := by_potential(goal, known, inner) or by_induction(goal, known, inner)):
         return steps
@@ -84,6 +85,12 @@ def _prepared(statement: Expression, region: Region) -> tuple[Expression, Region
     return read(statement), Region(domains, conditions, region.arrays, recurrences)
 
 
+def _left(goal: Expression, region: Region, atoms: Mapping[Expression, Expression]) -> str:
+    totals = {name: atom for name, atom in atoms.items() if name.name in region.domains and atom.operator != "element"}
+    meanings = joined("", (said("; {} stands for {}", *pair) for pair in totals.items()))
+    return said("{}, for {}{}", goal, str(region), meanings)
+
+
 def prove_for_every_length(
     statement: Expression, region: Region, hints: Sequence[Hint] = (), *, refutes: bool = True
 ) -> tuple[Steps | None, str]:
@@ -99,4 +106,4 @@ def prove_for_every_length(
         facts = Facts(statement, region, goals)
         if steps := _prove(statement, facts, MOST_INDUCTIONS):
             return [*facts.notes, *steps, *(f"This takes {convention}." for convention in goals.conventions)], ""
-    return None, goals.left_to_prove or whole
+    return None, _left(*goals.left) if goals.left else whole

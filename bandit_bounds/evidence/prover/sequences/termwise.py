@@ -11,7 +11,7 @@ from bandit_bounds.evidence.prover.sequences.facts import Facts, ends_of
 from bandit_bounds.evidence.prover.sequences.goals import QUICK, THOROUGH
 from bandit_bounds.evidence.prover.sequences.indices import shifted, term_at
 from bandit_bounds.evidence.prover.steps import Steps, said, under
-from bandit_bounds.formula.expression import Expression, equals, node, symbol, symbols_in, walk
+from bandit_bounds.formula.expression import Expression, equals, node, substitute, symbol, symbols_in, walk
 
 MOST_SUMS = 6
 Combination = Mapping[Expression, Expression]
@@ -165,7 +165,10 @@ def _in_sums(pieces: list[Expression], terms: Terms) -> Combination:
 
 
 def _approximations(term: Expression, terms: Terms) -> Iterator[list[Expression]]:
-    """In each of its variables: Taylor's polynomials at 0, and the chord over a bounded range."""
+    """In each of its variables: Taylor's polynomials at 0, the chord over a bounded range, and its value at an extreme."""
+    for name, atom in terms.facts.atoms.items():
+        if atom.operator in ("largest", "smallest") and ends_of(atom) == (terms.first, terms.last):
+            yield [substitute(term, {terms.inside.scalar(term_at(atom, terms.index)): name})]
     for name in terms.local(term):
         x, domain = symbol(name), terms.inside.region.domains[name]
         slope = derivative(term, name, {})
@@ -190,7 +193,7 @@ def _comparisons(terms: Terms) -> Iterator[tuple[Expression, Steps]]:
                     differences += [{**sizes, name: -ONE}, {name: ONE} | {x: -size for x, size in sizes.items()}]
     for difference in {frozenset(own.items()): own for own in differences}.values():
         with contextlib.suppress(NotShownError):
-            if found := terms.added(difference, "≥", 4 * QUICK):
+            if found := terms.added(difference, "≥", 2 * QUICK):
                 yield found
 
 
@@ -233,5 +236,5 @@ def by_relating(goal: Expression, facts: Facts) -> Steps | None:
         return steps and [*(s for _, proof in chosen for s in proof), *own.notes, *under(said("So {}:", goal), steps)]
 
     # One fact is often enough, and makes the shorter proof.
-    steps = next(filter(None, (using([fact], 4 * QUICK) for fact in found)), None)
+    steps = next(filter(None, (using([fact], 2 * QUICK) for fact in found)), None)
     return steps or (using(found, THOROUGH) if found else None)
