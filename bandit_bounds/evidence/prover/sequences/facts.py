@@ -69,12 +69,13 @@ class Facts:
         self.bounds: dict[Expression, Expression] = {}
         """What a hypothesis compares a named sum with."""
         self.notes: Steps = []
-        self._universal = [condition for condition in region.conditions if condition.operator == "forall"]
+        conditions = [part for whole in region.conditions for part in conjuncts(whole)]
+        self._universal = [condition for condition in conditions if condition.operator == "forall"]
         self._applied: set[Expression] = set()
         self._rising: frozenset[Expression] = frozenset()
         self._earlier: dict[str, tuple[Expression, Domain]] = {}
         """Within an induction on a recurrence: the element at hand, and the range of those before it."""
-        others = [part for whole in region.conditions if whole.operator != "forall" for part in conjuncts(whole)]
+        others = [condition for condition in conditions if condition.operator != "forall"]
         self._uses = [use for tree in (statement, *others) for use in uses_in(tree, self.recurrences)]
         for condition in sorted(others, key=lambda condition: len(atoms_in(condition))):
             self.assume(condition)
@@ -161,7 +162,7 @@ class Facts:
             return rule_at(recurrence, formula, atom.arguments)
         if (gap := distance(*atom.ends)) is None or gap >= MOST_WRITTEN_OUT:
             return None
-        if terms := [term_at(atom, shifted(atom.ends[0], k)) for k in range(gap + 1)]:
+        if terms := [self.finite(term_at(atom, shifted(atom.ends[0], k))) for k in range(gap + 1)]:
             return functools.reduce(functools.partial(node, _JOINS[atom.operator]), terms)
         return {"series": ZERO, "product": ONE}.get(atom.operator)
 
@@ -169,8 +170,9 @@ class Facts:
         """In terms of the one before it."""
         if atom.operator != "element":
             first, last = atom.ends
-            is_built = self.implies(first <= last)
-            return node(_JOINS[atom.operator], moved(atom, -1), term_at(atom, shifted(last))) if is_built else None
+            if not self.implies(first <= last):
+                return None
+            return node(_JOINS[atom.operator], moved(atom, -1), self.finite(term_at(atom, shifted(last))))
         recurrence = self.recurrences.get(atom.name)
         if not recurrence or atom.name in self._earlier:
             return None

@@ -3,7 +3,7 @@
 import contextlib
 from collections.abc import Callable, Iterator
 
-from bandit_bounds.evidence.prover.formulas import ZERO, NotShownError, is_strict, slack
+from bandit_bounds.evidence.prover.formulas import ZERO, NotShownError, is_strict, is_whole, slack
 from bandit_bounds.evidence.prover.ranges import derivative
 from bandit_bounds.evidence.prover.sequences.facts import Facts
 from bandit_bounds.evidence.prover.sequences.indices import (
@@ -48,14 +48,16 @@ def _at(invariant: Expression, length: Expression) -> Expression:
 
 def _lengths(goal: Expression, facts: Facts) -> dict[Expression, list[Expression]]:
     """Each length, with the values at which an induction on it may start."""
-    lengths: dict[Expression, list[Expression]] = {}
+    lengths, domains = dict[Expression, list[Expression]](), facts.region.domains
     for atom in (atom for atom in atoms_in(goal) if atom.operator != "element" or atom.name in facts.recurrences):
         last = shifted(position(atom))
         first = as_expression(facts.recurrences[atom.name].start) if atom.operator == "element" else atom.ends[0]
-        for length in [symbol(name) for name in sorted(symbols_in(last))] or [last]:
+        if atoms_in(first + last) or not is_whole(first + last, domains):
+            continue
+        for length in [symbol(name) for name in sorted(symbols_in(last)) if domains[name].whole] or [last]:
             starts = [shifted(first + length - last, by) for by in (-1, 0, 1)]
             if length.operator == "symbol":
-                starts += map(as_expression, facts.region.domains[length.name].ends[:1])
+                starts += map(as_expression, domains[length.name].ends[:1])
             fitting = [start for start in starts if length not in walk(start) and facts.implies(start <= length)]
             lengths[length] = list(dict.fromkeys([*lengths.get(length, []), *fitting]))
     return lengths
@@ -105,7 +107,7 @@ def _integrals(invariant: Expression, t: Expression, state: Expression, step: Fa
 
 
 def _potentials(invariant: Expression, length: Expression, start: Expression, facts: Facts) -> Iterator[Expression]:
-    """In a recurrence or a partial sum that a term holds, or what a term hands on to the next, as in Abel's summation."""
+    """In a recurrence or partial sum that a term holds, or what a term hands to the next, as in Abel's summation."""
     before = facts.branch()
     t = before.index("t", shifted(start, 2), length)
     step = before.branch()

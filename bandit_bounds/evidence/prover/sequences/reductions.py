@@ -30,6 +30,7 @@ def _by_partial_sums(goal: Expression, facts: Facts, depth: int) -> Steps | None
     if goal.operator not in "≤≥" or series.operator != "series" or series.ends[1] != INFINITY:
         return None
     inside, partial, first = facts.branch(), facts.branch(), series.ends[0]
+    facts.branch().finite(bound)
     term = term_at(series, inside.index(series.index.name, first, INFINITY))
     each = node("series", *series.operands[:3], last := partial.index("N", first, INFINITY)) <= bound
     if not (signs := _prove(term >= 0, inside, 0)) or not (steps := _prove(each, partial, depth)):

@@ -71,6 +71,8 @@ class Terms:
         """That the combination is not negative, or is positive, because it is so at each index."""
         if not combination.keys() <= self.terms.keys() or (sign == ">" and not self.facts.implies(ONE <= self.count)):
             return None
+        if any(map(self.local, combination.values())):
+            return None
         sizes = {name: self.facts.finite(size) for name, size in combination.items() if size != ZERO}
         each = node(sign, total([_times(size, self.terms[name]) for name, size in sizes.items()]), 0)
         if not (steps := self.inside.shows(each, budget)):
@@ -165,7 +167,7 @@ def _in_sums(pieces: list[Expression], terms: Terms) -> Combination:
 
 
 def _approximations(term: Expression, terms: Terms) -> Iterator[list[Expression]]:
-    """In each of its variables: Taylor's polynomials at 0, the chord over a bounded range, and its value at an extreme."""
+    """Its value at an extreme, and in each variable Taylor's polynomials at 0 and the chord over a bounded range."""
     for name, atom in terms.facts.atoms.items():
         if atom.operator in ("largest", "smallest") and ends_of(atom) == (terms.first, terms.last):
             yield [substitute(term, {terms.inside.scalar(term_at(atom, terms.index)): name})]
@@ -236,5 +238,6 @@ def by_relating(goal: Expression, facts: Facts) -> Steps | None:
         return steps and [*(s for _, proof in chosen for s in proof), *own.notes, *under(said("So {}:", goal), steps)]
 
     # One fact is often enough, and makes the shorter proof.
-    steps = next(filter(None, (using([fact], 2 * QUICK) for fact in found)), None)
-    return steps or (using(found, THOROUGH) if found else None)
+    tries = [([fact], budget) for budget in (QUICK, THOROUGH) for fact in found]
+    tries.insert(len(found), (found, THOROUGH))
+    return next(filter(None, itertools.starmap(using, tries)), None)
