@@ -279,6 +279,8 @@ class Balls:
                 return decisive
             second = self.truth(condition.right, at)
             return second if first is not None or second is decisive else None
+        if condition.operator not in (*ALLOWED, *ORDERS):
+            raise NoEnclosureError
         difference = self(condition.left, at) - self(condition.right, at)
         if condition.operator in ORDERS:
             return _is_definite(np.atleast_2d(difference), is_strict=condition.operator == "≻")
@@ -298,15 +300,25 @@ class Balls:
         firsts, parts = self.point.first_indices, list(elements_in(forall))
         starts = [self.region.recurrences[x.name].start for x in parts if x.name in self.region.recurrences]
         starts += [k for part in parts for k in firsts.get(part.name, ())]
-        stops = {name: np.add(first, self.point.arrays[name].shape[: len(first)]) for name, first in firsts.items()}
-        own = [stops[x.name][x.arguments.index(forall.index)] for x in parts if _is_free_at(x, forall.index, firsts)]
         lag = sum(abs(x.number) for part in parts for x in walk(part) if x.operator == "number")
-        farthest = max((k for each in stops.values() for k in each), default=1) + math.ceil(lag) + 2
-        return range(0 if min(starts, default=1) <= 0 else 1, int(min(own, default=farthest)) + 1)
+        farthest = max((k for name in firsts for k in self._stops(name)), default=1) + math.ceil(lag) + 2
+        return range(0 if min(starts, default=1) <= 0 else 1, min([*self._own_stops(forall), farthest]) + 1)
+
+    def _stops(self, name: str) -> list[int]:
+        """For each index of a free sequence, the first value past its end."""
+        firsts = self.point.first_indices.get(name, ())
+        return [first + self.point.arrays[name].shape[axis] for axis, first in enumerate(firsts)]
+
+    def _own_stops(self, forall: Expression) -> list[int]:
+        """Of the free sequences that have its index as one of theirs."""
+        pairs = (zip(part.arguments, self._stops(part.name), strict=False) for part in elements_in(forall))
+        return [stop for each in pairs for index, stop in each if index == forall.index]
 
     def _meets(self, condition: Expression, at: Indices) -> bool | None:
         """None if its elements do not exist. A condition on endlessly many indices is never certain."""
         if condition.operator != "forall":
+            if at and condition.operator in ("and", "or") and self._lacks_an_entry(condition, at):
+                return None
             try:
                 return self.truth(condition, at) is True
             except MissingEntryError:
@@ -318,15 +330,14 @@ class Balls:
             each.append(self._meets(condition.term, {**at, condition.index.name: k}))
             if each[-1] is False:
                 return False
-        is_endless = bool(each and each[-1]) and not any(
-            part.name in self.region.arrays for part in self._behind(condition)
-        )
+        is_endless = each[-1] and not self._own_stops(condition)
         return False if is_endless else any(each) or None
 
-    def _behind(self, tree: Expression) -> list[Expression]:
-        """Its elements, and those in the rules of its recurrences."""
-        names = {part.name for part in elements_in(tree)}
-        return list(elements_in(tree, *(r.rule for name, r in self.region.recurrences.items() if name in names)))
+    def _lacks_an_entry(self, condition: Expression, at: Indices) -> bool:
+        """In any of its parts, though another may decide it."""
+        if condition.operator in ("and", "or"):
+            return any(self._lacks_an_entry(part, at) for part in condition.operands)
+        return self._meets(condition, at) is None
 
     def is_inside(self) -> bool:
         domains = {**self.region.domains, **{name: array.domain for name, array in self.region.arrays.items()}}
@@ -369,7 +380,3 @@ class Balls:
             except NoEnclosureError:
                 return None
         return fraction(difference) if isinstance(difference, fmpq) else None
-
-
-def _is_free_at(part: Expression, index: Expression, firsts: Mapping[str, Sequence[int]]) -> bool:
-    return part.name in firsts and index in part.arguments

@@ -15,7 +15,7 @@ from bandit_bounds.core.sampler import Floats
 from bandit_bounds.evidence.lemmas.balls import ORDERS
 from bandit_bounds.evidence.lemmas.layout import Layout, PastLimitError
 from bandit_bounds.evidence.prover.ranges import NoEnclosureError
-from bandit_bounds.formula.expression import OVER_AN_INDEX, Expression, walk
+from bandit_bounds.formula.expression import OVER_AN_INDEX, RELATIONS, Expression, walk
 from bandit_bounds.formula.operators import OPERATORS
 
 MOST_NUMBERS = 8_000_000
@@ -211,6 +211,8 @@ class Batch:
         if relation.operator in ("and", "or"):
             shares = (np.divide(*self.excess(part, at)) for part in relation.operands)
             return (np.maximum if relation.operator == "and" else np.fmin)(*shares), np.ones((1, 1, 1))
+        if relation.operator not in (*RELATIONS, *ORDERS):
+            raise NoEnclosureError
         left, right = (self(side, at) for side in relation.operands)
         difference, size = left - right, _total(np.abs(left) + np.abs(right)) + 1e-300
         if relation.operator in ORDERS:

@@ -29,7 +29,8 @@ def trees_of(statement: Expression, region: Region) -> list[Expression]:
 
 
 def dimensions_in(statement: Expression, region: Region) -> set[str]:
-    shapes = [size for array in (*region.arrays.values(), *region.recurrences.values()) for size in array.shape]  # type: ignore[attr-defined]
+    shapes = [size for array in region.arrays.values() for size in array.shape]
+    shapes += [size for recurrence in region.recurrences.values() for size in recurrence.shape]
     identities = [part for tree in trees_of(statement, region) for part in walk(tree) if part.operator == "identity"]
     return set().union(*map(symbols_in, (*shapes, *identities)))
 

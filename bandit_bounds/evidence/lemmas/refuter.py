@@ -4,7 +4,7 @@ import contextlib
 from collections.abc import Sequence
 from functools import cached_property
 
-from bandit_bounds.evidence.lemmas.balls import Balls, Exact, as_double
+from bandit_bounds.evidence.lemmas.balls import MOST_STEPS, Balls, Exact, as_double
 from bandit_bounds.evidence.lemmas.batches import names_in
 from bandit_bounds.evidence.lemmas.corners import away_from_corners
 from bandit_bounds.evidence.lemmas.search import LONG_WORK, QUICK_WORK, LemmaSearch
@@ -83,6 +83,9 @@ def _exact(point: Point | None) -> Exact | None:
 class ScalarRefuter(Refuter):
     """Exact points reach any scale, and batches reach thin regions and meet equations."""
 
+    _steps = 0
+    """Spent on adding up, term by term, the sums that have no closed bounds."""
+
     @cached_property
     def points(self) -> Search:
         return Search(self.statement, self.region)
@@ -95,7 +98,11 @@ class ScalarRefuter(Refuter):
         if not self.points.admits(values := point.values):
             return None
         truth = truth_on(self.statement, box_at(values))
-        return super().truth(point) if truth is None and self.points.has_sum and self._is_short(point) else truth
+        if truth is not None or not self.points.has_sum or not self._is_short(point) or self._steps > MOST_STEPS:
+            return truth
+        truth = (balls := Balls(self.region, point)).judged(self.statement)
+        self._steps += balls.steps
+        return truth
 
     def _is_short(self, point: Exact) -> bool:
         return all(abs(point[name, ()]) <= 10_000 for name in self.batches.size_names)

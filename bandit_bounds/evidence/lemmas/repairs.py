@@ -29,6 +29,13 @@ def domains_of(region: Region) -> dict[str, Domain]:
     return {**region.domains, **{name: array.domain for name, array in region.arrays.items()}}
 
 
+def _turn(body: Expression) -> tuple[int, int, bool]:
+    """Matrices are built first, from below and from the fewest others. Equations come next."""
+    if body.operator in ORDERS:
+        return 0, len(names_in(body)), body.left.operator != "element"
+    return 1 + (body.operator != "="), 0, False
+
+
 class Repairs:
     def __init__(self, layout: Layout, meter: Meter) -> None:
         self.layout, self.meter, self.domains = layout, meter, domains_of(layout.region)
@@ -37,8 +44,8 @@ class Repairs:
             (opened_forall(condition)[0], spans) for condition, spans in layout.spans.items() if spans is not None
         ]
         self._held: set[str] = set()
-        """The names that an equation has moved, which later conditions leave alone if they can."""
-        ordered = sorted(self.conditions, key=lambda pair: (pair[0].operator not in ORDERS, pair[0].operator != "="))
+        """The names that were built, or that an equation has moved, which later conditions leave alone if they can."""
+        ordered = sorted(self.conditions, key=lambda pair: _turn(pair[0]))
         self._moves = [move for body, spans in ordered if (move := self._move_for(body, spans))]
 
     def __call__(self, values: Values) -> Floats:
@@ -77,18 +84,18 @@ class Repairs:
             return None
         alone = [side for side in body.operands if is_free(side)]
         if body.operator in ORDERS:
-            return (
-                partial(self._as_definite if self._is_held(alone) else self._as_square, body, spans, alone[0])
-                if alone
-                else None
-            )
+            if not alone:
+                return None
+            move = self._as_definite if alone[0].name in self._held else self._as_square
+            self._held.add(alone[0].name)
+            return partial(move, body, spans, alone[0])
         if len(alone) == 2 and alone[0].name == alone[1].name and spans and body.operator != "=":
             return partial(self._sorted, body, spans)
         alone = [side for side in alone if side.name not in self._held]
         if body.operator == "=":
             alone = [side for side in alone if not self.domains[side.name].whole or side.arguments]
-        alone = [x for x in alone if parts.count(x) == 1 and (x.unbound == spans.keys() or body.operator != "=")]
-        if alone and alone[0].unbound == spans.keys() and not self.layout.shapes.get(alone[0].name):
+        alone = [side for side in alone if parts.count(side) == 1 and side.unbound == spans.keys()]
+        if alone and not self.layout.shapes.get(alone[0].name):
             self._held.update([alone[0].name] * (body.operator == "=" and len(alone[0].arguments) == len(spans)))
             return partial(self._clipped, body, spans, alone[0])
         # Scaling both sides would leave their ratio as it is.
@@ -98,12 +105,6 @@ class Repairs:
         moved = arrays[:1] or [part for part in reals if part.name in names_in(body.left)] or reals
         self._held.update(part.name for part in moved if body.operator == "=")
         return partial(self._scaled, body, spans, list({part.name: part for part in moved}.values()))
-
-    def _is_held(self, sides: Sequence[Expression]) -> bool:
-        """Whether an earlier condition has built the first of these matrices. It counts as built from here on."""
-        is_held = sides[0].name in self._held
-        self._held.add(sides[0].name)
-        return is_held
 
     def _put(self, values: Values, part: Expression, spans: Mapping[str, range], value: Floats) -> None:
         array = values[part.name] = values[part.name].copy()
@@ -121,11 +122,11 @@ class Repairs:
         )
 
     def _as_definite(self, body: Expression, spans: Mapping[str, range], part: Expression, values: Values) -> None:
-        """A matrix that is built already grows by a multiple of I, or shrinks by a factor."""
+        """A matrix that is built already is added to its lower bound, or shrinks below its upper one."""
         batch, at, is_left = self._batch(values), along(spans), part == body.left
         own, other = batch(part, at), batch(body.operands[is_left], at)
         if is_left:
-            own = own - np.minimum(least_eigenvalue(own - other), 0) * 1.001 * np.eye(own.shape[-1])
+            own = np.where(least_eigenvalue(own - other) < 0, own + other, own)
         else:
             factor = least_eigenvalue(other + 0 * own) / -least_eigenvalue(-own) * (1 - MARGIN)
             own = own * np.where(least_eigenvalue(other - own) < 0, factor, 1)
@@ -158,13 +159,8 @@ class Repairs:
     ) -> None:
         """Newton's method on the logarithm of a factor, or on a shift where a side is 0. Each index has its own."""
         at, start, is_shift = along(spans), dict(values), ZERO in body.operands and body.operator == "="
-        tied = [
-            next(
-                (j for j, index in enumerate(parts[0].arguments) if index.unbound == {n} and index.operator == "entry"),
-                None,
-            )
-            for n in spans
-        ]
+        axes = {index.name: j for j, index in enumerate(parts[0].arguments) if index.operator == "entry"}
+        tied = [axes.get(name) for name in spans]
         loose = tuple(axis for axis, j in enumerate(tied) if j is None)
 
         def gap(moves: Floats) -> Floats:

@@ -5,7 +5,7 @@ import itertools
 import math
 from collections.abc import Callable, Iterator, Mapping
 from fractions import Fraction
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 
@@ -24,6 +24,10 @@ from bandit_bounds.formula.region import Region
 
 QUICK_WORK, LONG_WORK = 100_000_000, 1_500_000_000
 """In numbers computed: about half a second, and several seconds."""
+MOST_CONFIRMING = 1_000_000_000
+"""For the points that one size proposes."""
+MOST_LEVELS = 12
+"""A counterexample with more distinct numbers gives way to a longer one whose sequences are constant."""
 BALL_STEP = 600
 """The work of one operation in balls."""
 LENGTHS = (1, 2, 3, 4, 5, 6, 8, 12, 20, 40, 100, 300, 1000, 10_000)
@@ -217,14 +221,16 @@ class LemmaSearch:
             best, position = -found.fun, found.x
         self._leaders.append((best, space, position))
         doubtful = []
-        for kind in self._doubts:
+        for kind in self._doubts if sum(space.entries.values()) <= MOST_FREE_ENTRIES else ():
             places = np.flatnonzero(scores == kind)[: min(2, self._doubts[kind])]
             self._doubts[kind] -= len(places)
             doubtful += [positions[:, place] for place in places]
         likely = [position] * bool(best > 0) + [positions[:, place] for place in order[1:3] if scores[place] > 0]
         tries = [(x, None) for x in likely] + [(x, 2) for x in doubtful]
         rounded = (itertools.islice(roundings(self.region, space.point(x), self.size_names), n) for x, n in tries)
-        return next(filter(self.fails, itertools.chain.from_iterable(rounded)), None)
+        end = meter.work + MOST_CONFIRMING
+        affordable = itertools.takewhile(lambda _: meter.work < end, itertools.chain.from_iterable(rounded))
+        return next(filter(self.fails, affordable), None)
 
     def fails(self, point: Exact) -> bool:
         balls = Balls(self.region, point)
@@ -237,17 +243,38 @@ class LemmaSearch:
             self.meter.work += BALL_STEP * (balls.steps + 5 * sum(array.size for array in point.arrays.values()))
 
     def shortest(self, point: Exact) -> Exact:
-        """Each size is bisected down, and then the numbers are rounded."""
-        for name in self.size_names:
+        """With few terms and round numbers."""
+
+        def searched(sizes: Sizes) -> Exact | None:
+            return self._among([sizes], (NEAR, FAR), QUICK_WORK // 2, 60)
+
+        point = self.rounded(self._bisected(point, searched))
+        if len({x for array in point.arrays.values() for x in array.flat}) <= MOST_LEVELS:
+            return point
+        constant, end = partial(self._constant, point), self.meter.work + 2 * QUICK_WORK
+        affordable = itertools.takewhile(lambda _: self.meter.work < end, self._all_sizes)
+        found = next(filter(None, map(constant, affordable)), None)
+        return self._bisected(found, constant) if found else point
+
+    def _constant(self, point: Exact, sizes: Sizes) -> Exact | None:
+        """A counterexample of these sizes in which every entry is 1, if that is one."""
+        try:
+            layout = Layout(self.statement, self.region, sizes)
+        except NoEnclosureError:
+            return None
+        ones = {name: np.full(layout.axes(name), Fraction(1), dtype=object) for name in self.region.arrays}
+        point = Exact({**point.arrays, **Exact.of(sizes).arrays, **ones}, layout.first_indices)
+        return point if self.fails(point) else None
+
+    def _bisected(self, point: Exact, search: Callable[[Sizes], Exact | None]) -> Exact:
+        end = self.meter.work + LONG_WORK // 2
+        for name in (name for name in self.size_names if self.region.domains[name].whole):
             low = self._ladder(name)[0] - 1
-            for _ in range(8 * self.region.domains[name].whole):
-                sizes = {other: point[other, ()] for other in self.size_names}
-                if (middle := (low + sizes[name] + 1) // 2) >= sizes[name]:
-                    break
-                chosen = list(filter(self._allows, [{**sizes, name: Fraction(middle)}]))
-                found = self._among(chosen, (NEAR, FAR), QUICK_WORK // 2, 60)
-                point, low = (found, low) if found else (point, Fraction(middle))
-        return self.rounded(point)
+            while (middle := Fraction((low + point[name, ()] + 1) // 2)) < point[name, ()] and self.meter.work < end:
+                sizes = {other: point[other, ()] for other in self.size_names} | {name: middle}
+                found = search(sizes) if self._allows(sizes) else None
+                point, low = (found, low) if found else (point, middle)
+        return point
 
     def rounded(self, point: Exact) -> Exact:
         before = self.meter.work

@@ -98,9 +98,9 @@ def decide(statement: Expression, region: Region, hints: Sequence[Hint] = (), *,
     else:
         refuter = ScalarRefuter(statement, tidy)
         decision = _of_scalars(refuter, hints, refutes=refutes)
-    if not refutes or decision.counterexample is not None:
+    if not refutes or decision.counterexample is not None or decision.sides:
         return decision
-    if (point := _only_point(tidy)) is not None and (pinned := _by_its_sides(refuter, point)) is not None:
+    if pinned := _by_its_sides(refuter):
         return replace(decision, sides=pinned.sides) if decision.is_proved else pinned
     return decision if decision.is_proved else _with_search(decision, refuter)
 
@@ -111,13 +111,13 @@ def _refuted(refuter: Refuter, point: Exact) -> Decision:
     return Decision(counterexample=point.values, sides=sides, corner=corner, first_indices=point.first_indices)
 
 
-def _only_point(region: Region) -> Exact | None:
-    is_pinned = not region.arrays and all(d.low == d.high and not d.is_empty for d in region.domains.values())
-    return Exact.of({name: domain.low for name, domain in region.domains.items()}) if is_pinned else None
-
-
-def _by_its_sides(refuter: Refuter, point: Exact) -> Decision | None:
-    balls, statement = Balls(refuter.region, point), refuter.statement
+def _by_its_sides(refuter: Refuter) -> Decision | None:
+    """If every variable is pinned, and the sides can be told apart or are the same fraction."""
+    statement, region = refuter.statement, refuter.region
+    if region.arrays or not all(d.low == d.high and not d.is_empty for d in region.domains.values()):
+        return None
+    point = Exact.of({name: domain.low for name, domain in region.domains.items()})
+    balls = Balls(region, point)
     try:
         truth = balls.judged(statement)
     except UndefinedError:
@@ -143,6 +143,8 @@ def _of_sequences(refuter: Refuter, hints: Sequence[Hint], *, refutes: bool) -> 
 
     if refuter.region.arrays or refuter.region.recurrences:
         refuter.batches.require_within_limits()
+    if refutes and (pinned := _by_its_sides(refuter)):
+        return pinned
     if refutes and (point := refuter.quickly()):
         return _refuted(refuter, point)
     left = ""
