@@ -136,6 +136,9 @@ def evolve(
     """
     from scipy.optimize import differential_evolution
 
+    def stop(intermediate_result: Any) -> bool:
+        return is_done is not None and is_done(intermediate_result.fun)
+
     return differential_evolution(
         cost,
         [(0, 1)] * population.shape[1],
@@ -144,7 +147,7 @@ def evolve(
         tol=1e-9,
         recombination=0.9,
         rng=rng,
-        callback=is_done and (lambda intermediate_result: is_done(intermediate_result.fun)),
+        callback=stop if is_done else None,
         polish=False,
         init=population,
         updating="deferred",

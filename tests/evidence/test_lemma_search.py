@@ -103,7 +103,8 @@ def test_a_long_counterexample_is_constant_and_as_short_as_that_allows():
 def test_a_counterexample_is_rounded():
     ugly = Exact.of({"a": 1 - Fraction(2, 10**19), "x": Fraction(31415926535, 7)})
     point = refuter("x^a <= x^(1 - a)", "a in (0, 1); x > 0", ScalarRefuter).shrunk(ugly).values
-    assert point["x"] > 1 and 0.5 < point["a"] < 1
+    assert point["x"] > 1
+    assert 0.5 < point["a"] < 1
     assert max(max(x.as_integer_ratio()) for x in point.values()) <= 10
 
 

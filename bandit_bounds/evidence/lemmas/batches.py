@@ -6,6 +6,7 @@ the axis of its index in front. What is undefined, or reads an entry that does n
 
 import functools
 import math
+import operator
 from collections.abc import Callable, Mapping
 from typing import Any
 
@@ -14,6 +15,7 @@ import numpy as np
 from bandit_bounds.core.sampler import Floats
 from bandit_bounds.evidence.lemmas.balls import ORDERS
 from bandit_bounds.evidence.lemmas.layout import Layout, PastLimitError
+from bandit_bounds.evidence.prover.formulas import ZERO, minus
 from bandit_bounds.evidence.prover.ranges import NoEnclosureError
 from bandit_bounds.formula.expression import OVER_AN_INDEX, RELATIONS, Expression, walk
 from bandit_bounds.formula.operators import OPERATORS
@@ -44,6 +46,16 @@ def _blurs() -> Floats:
 @functools.lru_cache(maxsize=4096)
 def names_in(tree: Expression) -> frozenset[str]:
     return frozenset(part.name for part in walk(tree) if part.operator in ("symbol", "element"))
+
+
+@functools.lru_cache(maxsize=256)
+def _magnitude(tree: Expression) -> Expression:
+    """What it would come to if nothing cancelled. Against a side of 0, its own size would make every gap alike."""
+    if tree.operator in ("+", "-", "min", "max", "*"):
+        return functools.reduce(operator.mul if tree.operator == "*" else operator.add, map(_magnitude, tree.operands))
+    if tree.operator in ("series", "/"):
+        return Expression(tree.operator, (_magnitude(tree.left), *tree.operands[1:]))
+    return _magnitude(tree.argument) if tree.operator == "neg" else abs(tree)
 
 
 def _total(x: Floats) -> Floats:
@@ -215,6 +227,8 @@ class Batch:
             raise NoEnclosureError
         left, right = (self(side, at) for side in relation.operands)
         difference, size = left - right, _total(np.abs(left) + np.abs(right)) + 1e-300
+        if ZERO in relation.operands:
+            size = size + _total(np.abs(self(_magnitude(minus(*relation.operands)), at)))
         if relation.operator in ORDERS:
             self.meter.work += 20 * (CALL + difference.size)
             skew = _total(np.abs(difference - difference.mT))

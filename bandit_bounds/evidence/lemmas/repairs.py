@@ -20,7 +20,9 @@ from bandit_bounds.formula.region import Region
 
 MARGIN = 1e-11
 """How far inside an inequality a point is put, so that it stays there when it is written in decimals."""
-ROUNDS, MOST_SWEEPS, NEWTON_STEPS = 3, 64, 5
+ROUNDS, NEWTON_STEPS = 3, 5
+MOST_SWEEPING = 30_000_000
+"""The work of meeting one bound that hangs on other entries."""
 
 Values = dict[str, Floats]
 
@@ -143,14 +145,15 @@ class Repairs:
         """A bound on z_k may hang on earlier entries, and then each sweep settles at least one more."""
         at, is_left = along(spans), part == body.left
         other, sign = body.operands[is_left], 1 if (body.operator in "≤<") == is_left else -1
-        for _ in range(MOST_SWEEPS if part.name in names_in(other) else 1):
+        wanted, end = self._batch(values)(part, at), self.meter.work + MOST_SWEEPING
+        for _ in range(math.prod(map(len, spans.values())) if part.name in names_in(other) else 1):
             batch = self._batch(values)
             old, new = batch(part, at), batch(other, at)
             if body.operator != "=":
                 inside = sign * new - MARGIN * np.abs(new)
                 inside = np.floor(inside + 2 * MARGIN * np.abs(new)) if self.domains[part.name].whole else inside
-                new = np.where(sign * old > inside, sign * inside, old)
-            if not (np.abs(new - old) > 0).any():
+                new = np.where(sign * wanted > inside, sign * inside, wanted)
+            if self.meter.work > end or not (np.abs(new - old) > 0).any():
                 break
             self._put(values, part, spans, np.broadcast_to(new, old.shape))
 

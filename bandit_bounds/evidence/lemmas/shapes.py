@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 
@@ -44,7 +45,7 @@ def entry_by_entry(domain: Domain, genes: Floats, reach: float) -> Floats:
     return level(domain, centre + width * (genes[2:] - centre), reach)
 
 
-def _pick(gene: Floats, options: Sequence[Floats]) -> Floats:
+def _pick(gene: Floats, options: Sequence[Any]) -> Any:
     return np.choose(np.minimum(gene * len(options), len(options) - 1).astype(int), options)
 
 

@@ -91,7 +91,7 @@ def shrunk(region: Region, point: Exact, sizes: Sequence[str], fails: Callable[[
                 return
 
     def rescaled(cells: Sequence[Cell]) -> Iterator[dict[Cell, Fraction]]:
-        largest = max((abs(point[cell]) for cell in cells), default=0)
+        largest = max((abs(point[cell]) for cell in cells), default=Fraction(0))
         for factor in (1 / largest, Fraction(10) ** -_decade(largest)) if largest not in (0, 1) else ():
             yield {cell: point[cell] * factor for cell in cells}
 

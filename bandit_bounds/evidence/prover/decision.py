@@ -14,6 +14,7 @@ from bandit_bounds.evidence.prover.formulas import bare, is_strict, slack
 from bandit_bounds.evidence.prover.hints import Hint
 from bandit_bounds.evidence.prover.points import Box
 from bandit_bounds.evidence.prover.ranges import UndefinedError, can_enclose
+from bandit_bounds.evidence.prover.sequences import prove_for_every_length
 from bandit_bounds.evidence.prover.statements import Prover
 from bandit_bounds.evidence.prover.steps import by_boxes, said
 from bandit_bounds.evidence.prover.terms import MOST_BITS
@@ -139,8 +140,6 @@ def _with_search(decision: Decision, refuter: Refuter) -> Decision:
 
 
 def _of_sequences(refuter: Refuter, hints: Sequence[Hint], *, refutes: bool) -> Decision:
-    from bandit_bounds.evidence.prover.sequences import prove_for_every_length
-
     if refuter.region.arrays or refuter.region.recurrences:
         refuter.batches.require_within_limits()
     if refutes and (pinned := _by_its_sides(refuter)):
