@@ -21,12 +21,6 @@ class Paper(paper.Paper):
         read = read_claim(statement, where, run=policy if policy is None or isinstance(policy, Play) else Play(policy))
         for part in ("settings", "hypotheses", "notes"):
             details[part] = [*getattr(read, part), *details.get(part, ())]
-        return super().claim(
-            name,
-            citation,
-            read.statement,
-            arrays=read.arrays,
-            recurrences=read.recurrences,
-            definitions=read.definitions,
-            **details,
-        )
+        for part in ("arrays", "recurrences", "definitions", "links", "read_side"):
+            details[part] = getattr(read, part)
+        return super().claim(name, citation, read.statement, **details)

@@ -8,6 +8,7 @@ from dataclasses import KW_ONLY, dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
+from bandit_bounds.claims.arrays import array_setting
 from bandit_bounds.claims.case import Case
 from bandit_bounds.claims.family import Family
 from bandit_bounds.claims.ledger import Ledger, Step, cited_in
@@ -153,6 +154,8 @@ class Claim:
     """These three are its region's."""
     links: Sequence[Expression] = ()
     """Of a chain, for which the statement is that the worst link holds."""
+    read_side: Callable[[str], Expression] | None = None
+    """Reads a typed bound in the names that its text declared or defined."""
 
     def __post_init__(self) -> None:
         if not self.is_typed and not re.fullmatch(r"[A-Za-z][\w.-]*", self.id, re.ASCII):
@@ -219,7 +222,8 @@ class Claim:
 
     @cached_property
     def variables(self) -> dict[str, Var]:
-        return variables_in(self.parts, self.settings)
+        arrays = [array_setting(name, array) for name, array in self.arrays.items()]
+        return variables_in(self.parts, [*arrays, *self.settings])
 
     @property
     def region(self) -> Region:

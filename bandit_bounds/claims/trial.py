@@ -13,7 +13,7 @@ from bandit_bounds.claims.case import Case
 from bandit_bounds.claims.claim import Changes, Claim, Hypothesis, Variant
 from bandit_bounds.claims.typed_bound import typed_bound
 from bandit_bounds.core.digits import working_digits
-from bandit_bounds.core.errors import MissingParameterError
+from bandit_bounds.core.errors import InputError, MissingParameterError
 from bandit_bounds.formula.domain import Domain, choice, real, typed_decimal
 from bandit_bounds.formula.evaluation import Scope
 from bandit_bounds.formula.expression import (
@@ -30,6 +30,7 @@ from bandit_bounds.formula.instance import Instance, variables_in
 from bandit_bounds.formula.notation import notation_of
 from bandit_bounds.formula.quantity import Quantity, quantity_of
 from bandit_bounds.formula.region import Region
+from bandit_bounds.formula.sequences import OF_ARRAYS
 
 Mapper = Callable[..., Iterable[Any]]
 """Like `map`. It may spread the calls over threads or machines, and keeps their order."""
@@ -47,14 +48,24 @@ class PlainWork:
         return self.function(*arguments)
 
 
+class UnmetHypothesisError(Exception):
+    """From a method, about a hypothesis that only it can test. Its argument is the Hypothesis."""
+
+
 CONTROLS = ("scale", "waive", "fault")
 DIGITS = 80
 MOST_SHARED_DIGITS = 1000
+_PROVERS_OWN = ("element", "forall", "product", "largest", "smallest", *OF_ARRAYS)
 
 
 def quantities_in(tree: Expression) -> list[Quantity]:
     """Those with a notation. A plain call only prepares their arguments, or a number for the formula."""
     return [quantity for quantity in map(quantity_of, walk(tree, defaults=True)) if quantity and quantity.text]
+
+
+def can_be_evaluated(tree: Expression) -> bool:
+    """By a Scope. What cannot be is for the prover alone."""
+    return not any(part.operator in _PROVERS_OWN for part in walk(tree))
 
 
 def is_closed_form(tree: Expression) -> bool:
@@ -121,6 +132,11 @@ class Trial:
         return is_closed_form(self.statement) and all(map(is_closed_form, own))
 
     @property
+    def is_for_the_prover(self) -> bool:
+        """It has arrays or products, which only the prover evaluates."""
+        return not all(map(can_be_evaluated, (self.statement, *self.conditions)))
+
+    @property
     def is_precise(self) -> bool:
         """Whether both sides can be computed in mpmath."""
         own = (self.instance.variables.get(part.name, part) for part in walk(self.statement) if isinstance(part, Var))
@@ -151,7 +167,7 @@ class Trial:
     @property
     def conditions(self) -> list[Expression]:
         """What the hypotheses ask, part by part."""
-        return [c for h in self.hypotheses if h.condition is not None for c in conjuncts(self.changed(h.condition))]
+        return [condition for hypothesis in self.hypotheses for condition in self.conditions_of(hypothesis)]
 
     @property
     def region(self) -> Region:
@@ -166,10 +182,13 @@ class Trial:
         }
         return Region(free).given(*self.conditions)
 
+    def conditions_of(self, hypothesis: Hypothesis) -> list[Expression]:
+        return [] if hypothesis.condition is None else conjuncts(self.changed(hypothesis.condition))
+
     def unmet_hypothesis(self) -> Hypothesis | None:
-        """One that speaks of a variable which a search or a proof will range over is left to them."""
+        """One that speaks of an array, or of a variable that a search or a proof will range over, is left to them."""
         for hypothesis in self.hypotheses:
-            for condition in conjuncts(self.changed(hypothesis.condition)) if hypothesis.condition is not None else ():
+            for condition in filter(can_be_evaluated, self.conditions_of(hypothesis)):
                 try:
                     if not self.value(condition):
                         return hypothesis
@@ -200,6 +219,8 @@ def _controls(claim: Claim) -> list[Var]:
 def prepare(claim: Claim, case: Case, seed: int, mapper: Mapper = map, settings: Sequence[Var] = ()) -> Trial:
     """`settings` take the place of the claim's variables of the same name."""
     name, variant = claim.variant(case.variant)
+    if claim.links and (case.formula is not None or "scale" in case.settings):
+        raise InputError("a chain has no one bound for scale= or --bound to change; check the link by itself")
     planted = Instance(_controls(claim), {key: text for key, text in case.settings.items() if key in CONTROLS})
     hypotheses = tuple(h for h in claim.hypotheses_of(variant) if h.name != planted.get("waive"))
     changes = dict(variant.changes) | {h.is_assumed: False for h in claim.all_hypotheses if h not in hypotheses}

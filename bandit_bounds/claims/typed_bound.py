@@ -37,6 +37,8 @@ def _without_left_side(claim: Claim, formula: str) -> str:
 
 def typed_bound(claim: Claim, formula: str) -> Expression:
     """It may use what the claim's own bounds do, and K and T wherever the claim has them."""
+    if claim.read_side:
+        return claim.read_side(formula)
     names: dict[str, Expression] = {name: claim.variables[name] for name in ("K", "T") if name in claim.variables}
     for variant in claim.variants:
         names |= _scalars(claim.stated(variant).right)

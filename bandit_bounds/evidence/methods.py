@@ -8,7 +8,7 @@ from weakref import WeakKeyDictionary
 
 from bandit_bounds.claims.case import Case
 from bandit_bounds.claims.claim import Claim
-from bandit_bounds.claims.trial import Trial, prepare, quantities_in
+from bandit_bounds.claims.trial import Trial, is_closed_form, prepare, quantities_in
 from bandit_bounds.core.errors import InputError, MissingParameterError
 from bandit_bounds.core.verdict import Comparison
 from bandit_bounds.evidence import minimax
@@ -18,7 +18,7 @@ from bandit_bounds.evidence.hunting import hardest_instance
 from bandit_bounds.evidence.proofs import attempt_proof
 from bandit_bounds.evidence.search import worst_found, worst_of
 from bandit_bounds.evidence.simulation import cheaper_way, is_mean, simulate
-from bandit_bounds.evidence.sweep import sweep
+from bandit_bounds.evidence.sweep import NoPointError, sweep
 from bandit_bounds.formula.expression import Var, unwrapped, walk
 from bandit_bounds.formula.quantity import quantity_of
 
@@ -57,8 +57,18 @@ def _automatic(way: str, trial: Trial) -> Comparison:
     return _exact("exact", trial) if cheaper_way(trial) == "exact" else simulate(trial)
 
 
+def _whole(way: str, trial: Trial) -> Comparison:
+    # These load flint and z3, which reading the catalogue must not.
+    from bandit_bounds.evidence.typed_point import at_typed_point
+    from bandit_bounds.evidence.whole import decided
+
+    return at_typed_point(trial) if way == "exact" else decided(trial, only_searched=way == "search")
+
+
 def _proof(way: str, trial: Trial) -> Comparison:
     """A proof is of the whole region. Once a variable is typed, the rest are searched or swept."""
+    if trial.is_for_the_prover:  # A typed bound can make it so.
+        return _whole(way, trial)
     is_searched = trial.claim.search is not None
     if any(name in trial.instance for name in trial.claim.variables):
         if is_searched:
@@ -66,12 +76,20 @@ def _proof(way: str, trial: Trial) -> Comparison:
         if not trial.is_closed_form and (missing := trial.region.domains):
             raise MissingParameterError(f"missing {next(iter(missing))}=…; give a whole point, or none for a proof")
         return sweep(trial)
-    comparison, is_decided = attempt_proof(trial)
+    try:
+        comparison, is_decided = attempt_proof(trial)
+    except NoPointError:  # A sweep misses a thin region, such as a circle, which the prover's search can reach.
+        if trial.is_closed_form and all(map(is_closed_form, trial.conditions)):
+            return _whole(way, trial)
+        raise
     return _search(way, trial) if is_searched and not is_decided else comparison
 
 
 _KINDS: dict[str, tuple[str, Callable[[str, Trial], Comparison]]] = {
     "proof": ("a proof on the whole region; given a variable, the rest are tried at points", _proof),
+    "whole-proof": ("a proof for every length; a given number is pinned, and given arrays are one point", _whole),
+    "whole-search": ("a search over lengths and entries, confirmed in balls", _whole),
+    "whole-point": ("both sides at the given point, in fractions and balls", _whole),
     "high-precision": ("mpmath, sweeping the variables that are not given", lambda _, trial: sweep(trial)),
     "search": ("an optimiser over what is not given, confirmed in high precision", _search),
     "exact": ("both sides at the given point", _exact),
@@ -88,6 +106,8 @@ _KNOWN: WeakKeyDictionary[Claim, tuple[Method, ...]] = WeakKeyDictionary()
 
 def _by_shape(trial: Trial, ways: list[str]) -> dict[str, str]:
     claim = trial.claim
+    if trial.is_for_the_prover:
+        return {"proof": "whole-proof", "search": "whole-search", "exact": "whole-point"}
     if "simulation" in ways:
         methods = {way: way for way in ways if way in _KINDS} | (
             {"search": "adversaries"} if can_be_hunted(claim) else {}

@@ -117,7 +117,7 @@ def _obligation_steps(obligation: Expression, hints: Sequence[Any], notes: list[
     return [f"{on_region(obligation, str(Region(domains)))}, in ball arithmetic."]
 
 
-def _concluded(worst: Comparison, relation: Relation, notes: Sequence[str], **proof: Any) -> tuple[Comparison, bool]:
+def concluded(worst: Comparison, relation: Relation, notes: Sequence[str], **proof: Any) -> tuple[Comparison, bool]:
     worst = replace(worst, notes=(*notes, *worst.notes), **proof)
     if not proof:
         return replace(worst, evidence=Evidence.SAMPLED, excess=(-math.inf, math.inf)), False
@@ -130,19 +130,19 @@ def _by_hand(trial: Trial, argument: Argument, worst: Comparison) -> tuple[Compa
     relation, stated = trial.claim.relation, node(trial.statement.operator, trial.statement.left, trial.right)
     is_same = argument.made_for is not None and plain(stated) == plain(argument.made_for)
     if not is_same or any(hypothesis not in trial.hypotheses for hypothesis in trial.claim.hypotheses):
-        return _concluded(worst, relation, ["The steps by hand were worked out for another statement or hypotheses."])
+        return concluded(worst, relation, ["The steps by hand were worked out for another statement or hypotheses."])
     if not argument.scales[0] <= trial.scale <= argument.scales[1] or not argument.obligations:
-        return _concluded(
+        return concluded(
             worst, relation, [f"The steps by hand do not cover {float(trial.scale)} times the right side."]
         )
     steps: list[str] = []
     caps: list[str] = []
     for obligation in argument.obligations:
         if not (own := _obligation_steps(obligation.at(scale=trial.scale), argument.hints, caps)):
-            return _concluded(worst, relation, [f"The proof needs {to_text(obligation)}, which was not proved.", *caps])
+            return concluded(worst, relation, [f"The proof needs {to_text(obligation)}, which was not proved.", *caps])
         steps += own
     notes = [f"Proved for {argument.region}."]
-    return _concluded(worst, relation, notes, proof=tuple(steps), hand_steps=tuple(argument.hand_steps))
+    return concluded(worst, relation, notes, proof=tuple(steps), hand_steps=tuple(argument.hand_steps))
 
 
 def _by_machine(
@@ -152,11 +152,11 @@ def _by_machine(
     if decision.is_proved:
         notes = [f"Proved for {where}."] if where else []
         notes += [f"By convention, {convention}." for convention in decision.conventions]
-        return _concluded(worst, relation, notes, proof=tuple(decision.steps))
+        return concluded(worst, relation, notes, proof=tuple(decision.steps))
     point = decision.undefined_at if decision.counterexample is None else decision.counterexample
     if point is None:
         left = f"Left to prove: {decision.left_to_prove or to_text(statement)}."
-        return _concluded(worst, relation, [left, *_cap_reached(decision)])
+        return concluded(worst, relation, [left, *_cap_reached(decision)])
     settings = {name: as_setting(value) for name, value in point.items()}
     try:
         # The point must also meet the hypotheses that the prover was not given, and replay as a check of its own.
@@ -171,7 +171,7 @@ def _by_machine(
         pass
     place = " ".join(f"{name}={text}" for name, text in settings.items())
     fault = "is undefined" if decision.counterexample is None else "fails"
-    return _concluded(worst, relation, [f"The formula {fault} at {place}, but a check there does not confirm it."])
+    return concluded(worst, relation, [f"The formula {fault} at {place}, but a check there does not confirm it."])
 
 
 def attempt_proof(trial: Trial) -> tuple[Comparison, bool]:
@@ -187,5 +187,5 @@ def attempt_proof(trial: Trial) -> tuple[Comparison, bool]:
     if argument.hand_steps and ((by_hand := _by_hand(trial, argument, worst))[1] or closed is None):
         return by_hand
     if closed is None:
-        return _concluded(worst, relation, ["The statement is no closed form, and has no steps by hand."])
+        return concluded(worst, relation, ["The statement is no closed form, and has no steps by hand."])
     return _by_machine(trial, worst, *closed)

@@ -19,6 +19,11 @@ DRAWS, MOST_EXTREMES = 100, 600
 _DECIMALS = Context(prec=100)
 
 
+class NoPointError(InputError):
+    def __init__(self, message: str = "with these settings no point was found that meets the hypotheses") -> None:
+        super().__init__(message)
+
+
 def as_setting(value: Fraction) -> str:
     """Exactly, and as a decimal if it is one."""
     decimal = _DECIMALS.normalize(_DECIMALS.divide(value.numerator, value.denominator))
@@ -60,7 +65,7 @@ def tightest(trial: Trial, points: Iterable[Mapping[str, str]]) -> Comparison:
     looks = ((_badness(trial.typed(point)), point) for point in points)
     ranked = sorted(((badness, point) for badness, point in looks if badness), key=itemgetter(0), reverse=True)
     if not ranked:
-        raise InputError("with these settings no point was found that meets the hypotheses")
+        raise NoPointError
     for (_, excess), point in ranked:  # What only looked like a failure must not hide a real one.
         comparison = compare_at_point(trial.typed(point))
         if excess <= 0 or judge(comparison, trial.claim.relation) in (Verdict.VIOLATED, Verdict.ERROR):

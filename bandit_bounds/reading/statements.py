@@ -142,6 +142,11 @@ def read_claim(
         notes += [READ_AS_PSEUDO_REGRET] * any((t.kind, t.text) == ("random", UNSPECIFIC) for t in tokens)
     if settings.get("policy", "").startswith("__main__:"):
         notes.append("To replay this elsewhere, save the class in a file and name it as policy=FILE.py:NAME.")
+
+    def read_side(side: str) -> Expression:
+        side = _lemma_texts(latex.without_layout(side), [typed, *conditions])[0]
+        return _link(Shaped(statement.left), "≤", read.meaning(_side(side, names))).right
+
     return Claim(
         text,
         "typed",
@@ -157,4 +162,5 @@ def read_claim(
         recurrences=region.recurrences,
         definitions=region.definitions,
         links=links if len(links) > 1 else (),
+        read_side=read_side if not run and (region.arrays or region.definitions) else None,
     )

@@ -6,7 +6,7 @@ from dataclasses import replace
 from bandit_bounds.claims.case import Case
 from bandit_bounds.claims.claim import Claim
 from bandit_bounds.claims.result import Heading, Result, to_json
-from bandit_bounds.claims.trial import Mapper, Trial, prepare
+from bandit_bounds.claims.trial import Mapper, Trial, UnmetHypothesisError, prepare
 from bandit_bounds.claims.typed_bound import typed_bound
 from bandit_bounds.claims.witness import witness_of
 from bandit_bounds.core.errors import InputError, NumericalError
@@ -157,9 +157,11 @@ def execute(claim: Claim, case: Case, seed: int, mapper: Mapper = map, *, verdic
     trial = replace(prepare(claim, case, seed, mapper, method.settings), verdict_only=verdict_only)
     try:
         if not method.chooses_instance and (hypothesis := trial.unmet_hypothesis()):
-            note = f"Hypothesis {hypothesis.name!r} is not met: {hypothesis.text}."
-            return blank_result(claim, case, seed, Verdict.NOT_APPLICABLE, *trial.notes, note)
+            raise UnmetHypothesisError(hypothesis)
         return compared_result(trial, method.compare(trial))
+    except UnmetHypothesisError as unmet:
+        note = f"Hypothesis {unmet.args[0].name!r} is not met: {unmet.args[0].text}."
+        return blank_result(claim, case, seed, Verdict.NOT_APPLICABLE, *trial.notes, note)
     except InputError:
         raise
     except Exception as error:

@@ -1,0 +1,80 @@
+"""The methods for a statement that only the prover can evaluate, such as a lemma about sequences.
+
+It goes to `decide` whole, with the typed numbers pinned, and the decision becomes a comparison.
+"""
+
+import math
+from dataclasses import replace
+
+from bandit_bounds.claims.claim import Argument
+from bandit_bounds.claims.trial import Trial
+from bandit_bounds.core.errors import NumericalError
+from bandit_bounds.core.verdict import Comparison, Estimate, Evidence, Relation
+from bandit_bounds.evidence.capped import CapReachedError, Stopped, capped, decide_capped
+from bandit_bounds.evidence.lemmas.balls import Balls
+from bandit_bounds.evidence.lemmas.search import LemmaSearch
+from bandit_bounds.evidence.proofs import concluded
+from bandit_bounds.evidence.prover.decision import Closest, Decision, Values, bare_region
+from bandit_bounds.evidence.prover.formulas import bare
+from bandit_bounds.evidence.sweep import NoPointError
+from bandit_bounds.evidence.typed_point import as_settings, at_typed_point, has_typed_array, pinned_region
+from bandit_bounds.formula.expression import Expression
+from bandit_bounds.formula.notation import to_text
+from bandit_bounds.formula.region import Region
+
+
+def _tight_point(statement: Expression, region: Region) -> Closest | None:
+    """For the figures of a statement that was decided without any."""
+    search = LemmaSearch(statement, region)
+    if search.quickly():
+        raise NumericalError("a counterexample was found after the prover had given none")
+    # No point meets the second statement, so its counterexample is just a point of the region.
+    point = search.closest() or LemmaSearch(abs(statement.left) + abs(statement.right) + 1 <= 0, region).in_earnest()
+    return Closest(point.values, Balls(region, point).sides(statement)) if point else None
+
+
+def _figures(point: Values, sides: tuple[float, ...], evidence: Evidence, *notes: str) -> Comparison:
+    left, right = sides or (math.nan, math.nan)
+    return Comparison(Estimate.exactly(left), right, evidence, where=as_settings(point), notes=notes)
+
+
+def _failure(decision: Decision, relation: Relation) -> Comparison | None:
+    """At a counterexample, or at a point where a side is undefined."""
+    starts = [f"{name} starts at index {', '.join(map(str, at))}." for name, at in decision.first_indices.items()]
+    notes = [note for note, at in zip(starts, decision.first_indices.values(), strict=True) if set(at) - {1}]
+    if decision.counterexample is not None:
+        notes += [f"It was found to fail only at {decision.corner}."] if decision.corner else []
+        there = _figures(decision.counterexample, tuple(decision.sides), Evidence.INTERVAL, *notes)
+        # The failure is certified in balls, however the sides round to doubles.
+        return replace(there, excess=(-math.inf,) * 2 if relation is Relation.AT_LEAST else (math.inf,) * 2)
+    return None if decision.undefined_at is None else _figures(decision.undefined_at, (), Evidence.EXACT, *notes)
+
+
+def _closest(decision: Decision, statement: Expression, region: Region) -> Comparison:
+    try:
+        closest = decision.closest or capped(_tight_point, bare(statement), bare_region(region))
+    except CapReachedError as error:
+        raise NoPointError(f"no point was found that meets the hypotheses. {error}") from None
+    if closest is None:  # Anything can be proved of an empty region.
+        raise NoPointError
+    note = "The figures are those at the tightest point that a search found."
+    return _figures(closest.point, tuple(closest.sides), Evidence.SAMPLED, note, *filter(None, [decision.searched]))
+
+
+def decided(trial: Trial, *, only_searched: bool = False) -> Comparison:
+    """What is neither proved nor refuted is inconclusive, or with `only_searched` holds on sampled evidence."""
+    if has_typed_array(trial):
+        return at_typed_point(trial)
+    statement, region, relation = trial.statement, pinned_region(trial), trial.claim.relation
+    decision = decide_capped(statement, region, (trial.claim.argument or Argument()).hints)
+    if failure := _failure(decision, relation):
+        return failure
+    closest = _closest(decision, statement, region)
+    if isinstance(decision, Stopped):  # Its search may not have ended either.
+        return concluded(closest, relation, [decision.note])[0]
+    if only_searched:
+        return replace(closest, excess=(0.0, 0.0))
+    if not decision.is_proved:
+        return concluded(closest, relation, [f"Left to prove: {decision.left_to_prove or to_text(statement)}."])[0]
+    notes = [f"Proved for {region}.", *(f"By convention, {convention}." for convention in decision.conventions)]
+    return concluded(closest, relation, notes, proof=tuple(decision.steps))[0]
