@@ -10,6 +10,7 @@ from fractions import Fraction
 from flint import fmpz
 
 from bandit_bounds.evidence.prover.formulas import ALLOWED, NotShownError, Signs, fraction
+from bandit_bounds.evidence.prover.gamma import normal_gamma
 from bandit_bounds.evidence.prover.terms import HIGHEST_ROOT, RING, Atoms, Term, product
 from bandit_bounds.formula.expression import Expression, node, symbol
 
@@ -60,6 +61,10 @@ class Algebra:
                 return self._exp(x)
             case "Phi":
                 return self._normal_cdf(x)
+            case "Gamma":
+                return self._gamma(x)
+            case "binom":
+                return self._binomial(x, y)
             case "ceil" | "floor":
                 if x.value is None:
                     return self.atoms.applied(tree.operator, x)
@@ -95,6 +100,16 @@ class Algebra:
             return Term.of(1) - self.atoms.applied("Phi", -x)
         return self.atoms.applied("Phi", x)
 
+    def _gamma(self, x: Term) -> Term:
+        return normal_gamma(self._required(x, ">"), self.atoms, self.signs)
+
+    def _binomial(self, n: Term, k: Term) -> Term:
+        one = Term.of(1)
+        whole = self._gamma(n + one)
+        if (excess := (k - n).value) is not None and excess > 0 and excess.denominator == 1:
+            return Term.of(0)
+        return whole / (self._gamma(k + one) * self._gamma(n - k + one))
+
     def _power(self, base: Term, exponent: Term) -> Term:
         power = exponent.value
         if power is None or power.denominator > HIGHEST_ROOT:
@@ -104,6 +119,8 @@ class Algebra:
             atom = self.atoms.alone(base.above) if base.below.is_one() else None
             if atom and atom.argument and atom.kind == "root" and power % atom.degree == 0:
                 return atom.argument ** (int(power) // atom.degree)
+            if atom and atom.argument and atom.kind == "abs" and power % 2 == 0:
+                return atom.argument ** int(power)
             return base ** int(power)
         return self._root_power(self._required(base, ">" if power < 0 else "≥"), power)
 

@@ -1,4 +1,4 @@
-"""All that the solver is told of exp, log, Φ and rounding: polynomial facts on an argument `a` and the value `y`.
+"""All that the solver is told of exp, log, Φ, Γ and rounding: polynomial facts on an argument `a` and the value `y`.
 
 They come in levels, from cheap to sharp. Those of log are asserted only for a > 0.
 """
@@ -37,6 +37,7 @@ AXIOMS = {
         # Chebyshev's inequality, for one tail.
         [(a <= 0) | (2 * a**2 * (1 - y) < 1), (a >= 0) | (2 * a**2 * y < 1)],
     ),
+    "Gamma": ([y > 0],),
     # To the solver these are real numbers, so it is told where the first few jumps are.
     "ceil": ([y >= a, y < a + 1, *((a <= k) & (y <= k) | (a > k) & (y >= k + 1) for k in range(-1, 3))],),
     "floor": ([y <= a, y > a - 1, *((a >= k) & (y >= k) | (a < k) & (y <= k - 1) for k in range(-1, 3))],),

@@ -44,6 +44,10 @@ class OutOfWorkError(Exception):
     pass
 
 
+class OverBudgetError(OutOfWorkError):
+    """The budget itself ran out, and no interlude stopped the proof."""
+
+
 class Workspace:
     """What the regions of one proof share. Without `samples`, only the logic keeps a false goal from being proved."""
 
@@ -51,7 +55,7 @@ class Workspace:
         self.solver, self.budget, self.samples = Solver(), budget, samples
         self.interlude: tuple[int, Callable[[], None]] | None = None
         """What to do, once, when that much has been spent."""
-        self._spent = 0
+        self._spent, self._first_budget = 0, budget
         self._regions: dict[tuple[tuple[str, Domain], ...], Context] = {}
 
     def spend(self, work: int) -> None:
@@ -60,7 +64,11 @@ class Workspace:
             action, self.interlude = self.interlude[1], None
             action()
         if self._spent + self.solver.work > self.budget:
-            raise OutOfWorkError
+            raise OverBudgetError
+
+    def extend(self) -> None:
+        """Doubles the budget that it began with, however often it is asked."""
+        self.budget = 2 * self._first_budget
 
     def region(self, domains: Mapping[str, Domain], conditions: Iterable[Expression] = ()) -> Context:
         if (key := tuple(domains.items())) not in self._regions:
@@ -224,7 +232,7 @@ class Context:
 
     def _possible(self, polynomial: Polynomial, among: Iterable[int]) -> Signs:
         atom, tree = self.atoms.alone(polynomial), self.atoms.written(Term(polynomial))
-        if atom and atom.kind in ("exp", "Phi"):
+        if atom and atom.kind in ("exp", "Phi", "Gamma"):
             return frozenset({1})
         if not symbols_in(tree):
             try:

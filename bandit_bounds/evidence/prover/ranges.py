@@ -125,7 +125,7 @@ def _branch(test: Range, if_above: Range, if_below: Range) -> Range:
     return if_above if test.low >= 0 else if_below if test.high <= 0 else _hull(*if_above, *if_below)
 
 
-_OPERATIONS: Mapping[str, Callable[..., Range]] = {
+OPERATIONS: Mapping[str, Callable[..., Range]] = {
     "+": lambda x, y: _hull(x.low + y.low, x.high + y.high),
     "-": lambda x, y: _hull(x.low - y.high, x.high - y.low),
     "neg": lambda x: Range(-x.high, -x.low),
@@ -165,8 +165,8 @@ def enclose(tree: Expression, box: Mapping[str, Range], known: dict[int, Range])
                 enclosure = Range(*[fmpq(number.numerator, number.denominator)] * 2)
             case "symbol", (name,):
                 enclosure = box[name]
-            case operator, operands if operator in _OPERATIONS:
-                enclosure = _OPERATIONS[operator](*[enclose(operand, box, known) for operand in operands])
+            case operator, operands if operator in OPERATIONS:
+                enclosure = OPERATIONS[operator](*[enclose(operand, box, known) for operand in operands])
             case operator, operands if operator in OPERATORS.keys() - _WITH_CONVENTIONS:
                 enclosure = _in_balls(operator, [enclose(operand, box, known) for operand in operands])
             case _:
@@ -242,5 +242,5 @@ def has_kink(tree: Expression) -> bool:
 
 def can_enclose(tree: Expression) -> bool:
     return all(
-        part.operator in {*_OPERATIONS, *OPERATORS, "number", "symbol"} - _WITH_CONVENTIONS for part in walk(tree)
+        part.operator in {*OPERATIONS, *OPERATORS, "number", "symbol"} - _WITH_CONVENTIONS for part in walk(tree)
     )

@@ -1,10 +1,11 @@
 """Takes a statement as it is printed down to continuous goals: its connectives, sums, faces and hints."""
 
+import contextlib
 import math
 from collections.abc import Sequence
 from dataclasses import replace
 
-from bandit_bounds.evidence.prover.context import Context
+from bandit_bounds.evidence.prover.context import Context, OverBudgetError
 from bandit_bounds.evidence.prover.conventions import SplitError
 from bandit_bounds.evidence.prover.formulas import (
     ROUNDINGS,
@@ -16,7 +17,9 @@ from bandit_bounds.evidence.prover.formulas import (
     negation,
     slack,
 )
+from bandit_bounds.evidence.prover.gamma import has_gamma
 from bandit_bounds.evidence.prover.hints import Hint, Lemma
+from bandit_bounds.evidence.prover.reductions import Reductions
 from bandit_bounds.evidence.prover.steps import NO_POINT, Steps, on_region, said, under
 from bandit_bounds.evidence.prover.sums import by_telescoping, open_sum
 from bandit_bounds.evidence.prover.tactics import Goal, Tactics
@@ -46,10 +49,22 @@ class Prover:
         self.conventions: dict[str, None] = {}
         self.left_to_prove = ""
         """The last goal that was taken up."""
+        self._reductions, self._is_second_pass = Reductions(self.tactics), False
         self._facts: list[Expression] = []
         self._whole: set[str] = set()
 
     def prove(self, statement: Expression, region: Context) -> Steps | None:
+        """Reductions wait for a second pass, so that they cost nothing where the tactics are enough."""
+        self._is_second_pass = False
+        with contextlib.suppress(OverBudgetError):
+            if steps := self._with_lemmas(statement, region):
+                return steps
+        self._is_second_pass = True
+        region.workspace.extend()
+        return self._with_lemmas(statement, region)
+
+    def _with_lemmas(self, statement: Expression, region: Context) -> Steps | None:
+        self._facts = []
         steps: Steps = []
         facts: list[Expression] = []
         for lemma in (hint for hint in self.hints if isinstance(hint, Lemma)):
@@ -97,6 +112,8 @@ class Prover:
         self.left_to_prove = on_region(statement, str(region.region))
         if (series := open_sum(statement)) is not None:
             return by_telescoping(statement, series, region, self.hints, self._establish)
+        if self._is_second_pass and (steps := self._by_equality(statement, region)):
+            return steps
         reading = region.reading()
         try:
             read = reading.relation(statement)
@@ -131,8 +148,9 @@ class Prover:
         goal = Goal(slack(relation), region, is_strict(relation))
         names = {name for name, domain in region.domains.items() if domain.whole or name not in self._whole}
         facts = [fact for fact in self._facts if symbols_in(fact) <= names]
+        show = self._reductions.show if self._is_second_pass or has_gamma(goal.tree) else self.tactics.show
         for depth in range(MOST_DERIVATIVES + 1):
-            if steps := self.tactics.show(goal, depth):
+            if steps := show(goal, depth):
                 return steps
             may_help = facts and not depth and not region.is_seen_to_fail(relation)
             if may_help and (steps := self.tactics.show(replace(goal, region=region.given(*facts)), 0)):
@@ -152,6 +170,14 @@ class Prover:
         self, statement: Expression, region: Context, name: str, value: Expression
     ) -> tuple[str, Expression, Context]:
         return said("At {} = {}:", symbol(name), value), statement.at(**{name: value}), region.at(name, value)
+
+    def _by_equality(self, statement: Expression, region: Context) -> Steps | None:
+        """An equality of the region is solved for a variable."""
+        for condition in (condition for condition in region.conditions if condition.operator == "="):
+            with contextlib.suppress(NotShownError):
+                if zeros := region.zeros(region.term(slack(region.reading().relation(condition)))):
+                    return self._each([self._face(statement, region, name, value) for name, value in zeros])
+        return None
 
     def _by_faces(self, statement: Expression, region: Context, tree: Expression) -> Steps | None:
         signs, zeros = region.signs(term := region.term(tree)), region.zeros(term)

@@ -35,7 +35,7 @@ _FACTS = ("the signs of", "the tangents of", "Taylor's bounds on")
 
 def _means(tree: Expression, level: int) -> str:
     kinds = {part.operator for part in walk(tree) if part.operator in AXIOMS and symbols_in(part)}
-    names = {"Phi": "Φ", "ceil": "ceilings", "floor": "floors"}
+    names = {"Phi": "Φ", "ceil": "ceilings", "floor": "floors", "Gamma": "Γ"}
     facts = ["algebra", *(f"simple bounds on {name}" for kind, name in names.items() if kind in kinds)]
     return ", ".join(facts) + (f" and {_FACTS[level]} exp and log" if kinds - names.keys() else "")
 
@@ -51,6 +51,19 @@ class Goal:
     @property
     def relation(self) -> Expression:
         return at_least_zero(self.tree, strictly=self.is_strict)
+
+
+def core_of(goal: Goal, term: Term) -> Term:
+    """A polynomial that is not negative only where the term is not: the factors whose sign is still open."""
+    number, factors = term.factors
+    kept = [Term.of((number > 0) - (number < 0))]
+    for polynomial, power in factors:
+        signs = {sign ** abs(power) for sign in goal.region.signs(Term(polynomial))}
+        if power < 0 or not goal.is_strict:
+            signs -= {0}
+        is_known = signs in ({1}, {-1})
+        kept.append(Term.of(min(signs)) if is_known else Term(polynomial) ** (2 - power % 2))
+    return product(kept)
 
 
 class Tactics:
@@ -84,7 +97,7 @@ class Tactics:
             factored = replace(goal, tree=region.atoms.factored(term))
             shorter = min(said("{}", factored.relation), said("{}", goal.relation), key=len)
             return [said("{}, by {}.", shorter, _means(factored.tree, 1))]
-        core = self._core(goal, term)
+        core = core_of(goal, term)
         reduced = replace(goal, tree=region.atoms.written(core))
         if goal not in self._direct:
             self._direct[goal] = self._by_solver(reduced, core) or self._by_boxes(reduced) or self._by_boxes(goal)
@@ -103,31 +116,22 @@ class Tactics:
                 return steps
         return self._by_limit(goal, depth) or self._by_concavity(goal, depth) or self._by_cutting(goal, depth)
 
-    def _core(self, goal: Goal, term: Term) -> Term:
-        """A polynomial that is not negative only where the term is not: the factors whose sign is still open."""
-        number, factors = term.factors
-        kept = [Term.of((number > 0) - (number < 0))]
-        for polynomial, power in factors:
-            signs = {sign ** abs(power) for sign in goal.region.signs(Term(polynomial))}
-            if power < 0 or not goal.is_strict:
-                signs -= {0}
-            is_known = signs in ({1}, {-1})
-            kept.append(Term.of(min(signs)) if is_known else Term(polynomial) ** (2 - power % 2))
-        return product(kept)
-
     def _by_solver(self, goal: Goal, core: Term) -> Steps | None:
         opposite = compared(core.above, "≤" if goal.is_strict else "<")
         level = next((level for level in range(LEVELS) if goal.region.refutes(opposite, level=level)), None)
         return None if level is None else [said("{}, by {}.", goal.relation, _means(goal.tree, level))]
 
     def _by_boxes(self, goal: Goal) -> Steps | None:
+        return self.by_boxes(goal, BOX_NODES)
+
+    def by_boxes(self, goal: Goal, budget: int) -> Steps | None:
         region, names = goal.region, symbols_in(goal.tree)
         domains = {name: domain for name, domain in region.domains.items() if name in names}
         if len(domains) > 2 or not all(domain.is_bounded for domain in domains.values()):
             return None
         conditions = [condition for condition in region.conditions if symbols_in(condition) <= names]
         refutes = region.workspace.samples
-        covering = cover(-goal.tree, domains, conditions, is_strict=goal.is_strict, budget=BOX_NODES, refutes=refutes)
+        covering = cover(-goal.tree, domains, conditions, is_strict=goal.is_strict, budget=budget, refutes=refutes)
         region.workspace.spend(COST_OF_NODE * covering.nodes)
         return by_boxes(goal.relation, covering.boxes) if covering.is_proved else None
 
@@ -176,7 +180,7 @@ class Tactics:
                 is_rising = signs[0] == {1}
                 other, where = parts[is_rising], region
                 if signs[is_rising] == {-1, 0}:  # Where it is 0, only the positive part is left.
-                    open_factors = self._core(replace(goal, is_strict=True), -other)
+                    open_factors = core_of(replace(goal, is_strict=True), -other)
                     where = region.given(region.atoms.written(open_factors) > 0)
                 if where.signs(other) == {-1}:
                     ratio = where.term(node("log", region.atoms.written(-parts[0] / parts[1])))
