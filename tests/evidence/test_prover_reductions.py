@@ -49,6 +49,7 @@ LEMMAS = [
         slow=True,
     ),
     lemma("", "q <= p + sqrt(c/#)", "p in (0, 1); q in (0, 1); c > 0; kl(p, q) <= c", "2", "2.1", slow=True),
+    lemma("two parts", "binom(n, k) <= (# n/k)^k", f"{CHOICE}; k >= 1", "e", "2.7", slow=True),
     lemma("Stirling", "Gamma(n + 1) <= # sqrt(n) (n/e)^n", WHOLE, "e", "2.718"),
     lemma("Stirling", "binom(2 n, n) <= 4^n/sqrt(# n)", WHOLE, "pi", "3.1416"),
     lemma("Stirling", "Gamma(x + 1/2) <= # sqrt(x) Gamma(x)", "x >= 1", "1", "0.9999"),
@@ -72,11 +73,15 @@ def small_budget(monkeypatch):
 
 
 @pytest.mark.parametrize(("method", "true", "false"), LEMMAS)
-def test_a_reduction_proves_the_lemma_and_not_its_neighbour(method, true, false, monkeypatch):
-    steps = decided(*true).steps
+def test_a_reduction_proves_the_lemma_and_not_its_neighbour(method, true, false, monkeypatch, request):
+    """A quick pair has one budget and no search, so the neighbour gets as far as the lemma does."""
+    is_slow = bool(request.node.get_closest_marker("slow"))
+    monkeypatch.setattr(decision, "MOST_NODES", 1000)
+    if not is_slow:
+        monkeypatch.setattr(decision, "MOST_WORK", 1_000_000)
+    steps = decided(*true, refutes=is_slow).steps
     assert steps
     assert method in " ".join(steps)
-    monkeypatch.setattr(decision, "MOST_NODES", 1000)
     assert not decided(*false, refutes=False).is_proved
 
 
@@ -100,10 +105,10 @@ def test_no_sign_or_end_is_overlooked(statement, where):
 
 
 @pytest.mark.usefixtures("small_budget")
-@pytest.mark.parametrize(("size", "holds"), [(2, True), (Fraction(201, 100), False)])
-def test_an_equality_is_solved_for_a_variable(size, holds):
-    region = Region({"x": Domain(), "y": Domain()}, (equals(x + y, 0),))
-    statement = node("exp", x) + node("exp", y) >= 2 + size * x**2 / 2 + y**4 / 12
+@pytest.mark.parametrize(("total", "holds"), [(1, True), (Fraction(999, 1000), False)])
+def test_an_equality_is_solved_for_a_variable(total, holds):
+    region = Region(dict.fromkeys("xy", Domain(0, is_low_open=True)), (equals(x + y, total),))
+    statement = x * node("log", x) + y * node("log", y) >= -total * node("log", 2)
     assert decision.decide(statement, region, refutes=False).is_proved == holds
 
 

@@ -16,7 +16,7 @@ from bandit_bounds.evidence.prover.ranges import OPERATIONS, NoEnclosureError, R
 from bandit_bounds.evidence.prover.terms import Atom, Atoms, Polynomial, Term, places_in
 from bandit_bounds.formula.expression import symbols_in
 
-DECAY = 8
+DECAY = 32
 """exp(−v) is at most (DECAY/v)^DECAY, for v > 0."""
 _times, _raised, _log = OPERATIONS["*"], OPERATIONS["^"], OPERATIONS["log"]
 

@@ -1,4 +1,4 @@
-"""Trades a goal on which the tactics fail for others that imply it. A goal is known to be defined when it comes here."""
+"""Trades a goal on which the tactics fail for others that imply it. Each reduction is given a goal that is defined."""
 
 import contextlib
 import itertools
@@ -83,7 +83,7 @@ def _exponentiating(goal: Goal, core: Term) -> Iterator[Reduction]:
 
 
 def _subtracting(goal: Goal, core: Term) -> Iterator[Reduction]:
-    """Takes away a multiple of a hypothesis that cancels an atom, or half of it, and then does without the hypothesis."""
+    """Takes away a multiple of a hypothesis that cancels an atom, or half of it, and then does without it."""
     region, written = goal.region, goal.region.atoms.written
     for condition in _hypotheses(region):
         known = region.term(slack(condition))
@@ -113,6 +113,19 @@ def _forgetting(goal: Goal, core: Term) -> Iterator[Reduction]:
     """A hypothesis that is not needed still slows the solver, and may rule out an anchor."""
     for condition in goal.region.conditions[-1:]:
         yield said("Even without {}:", condition), [replace(goal, region=_without(goal.region, condition))]
+
+
+def _splitting(goal: Goal, core: Term) -> Iterator[Reduction]:
+    """The terms of the highest degree in the variables, and the rest: an entropy, say, and its corrections."""
+    region = goal.region
+    term, symbols = region.term(goal.tree), [i for i, atom in enumerate(region.atoms.all) if atom.kind == "symbol"]
+    degrees = {powers: sum(powers[place] for place in symbols) for powers in term.above.monoms()}
+    if len(set(degrees.values())) > 1 and len(term.below) == 1 and any(_atoms_in(term, region, "log")):
+        highest = {powers: size for powers, size in term.above.terms() if degrees[powers] == max(degrees.values())}
+        top = Term(RING.from_dict(highest), term.below)
+        rest = replace(goal, tree=region.atoms.written(term - top))
+        if not region.is_seen_to_fail(rest.relation):
+            yield "It is the sum of two parts:", [Goal(region.atoms.written(top), region), rest]
 
 
 def _off_zero(goal: Goal, core: Term) -> Iterator[Reduction]:
@@ -205,8 +218,7 @@ def _changing_variable(goal: Goal, core: Term) -> Iterator[Reduction]:
         yield said("With {} = {}:", u, atom.tree), [Goal(tree, changed, goal.is_strict)]
 
 
-_OF_GAMMA = (_off_zero, _by_stirling)
-_ANYWHERE: tuple[Reducer, ...] = (_squaring, _exponentiating, _cutting_ends, _subtracting, _forgetting)
+_ANYWHERE: tuple[Reducer, ...] = (_squaring, _exponentiating, _cutting_ends, _splitting, _subtracting, _forgetting)
 _FIRST_ONLY = (_contraposing, _changing_variable)
 """These can undo themselves."""
 
@@ -220,7 +232,8 @@ class Reductions:
     def show(self, goal: Goal, depth: int, allowed: int = MOST_REDUCTIONS) -> Steps | None:
         """`depth` is how many derivatives may be taken of the goals that are left."""
         if has_gamma(goal.tree):
-            return self._by(_OF_GAMMA, goal, depth, allowed) or self.tactics.show(goal, 0)
+            reduce = _off_zero if self._of(goal, _off_zero) else _by_stirling
+            return self._by([reduce], goal, depth, allowed) or self.tactics.show(goal, 0)
         if allowed < MOST_REDUCTIONS:
             steps = self.tactics.show(goal, depth) or self._by(_ANYWHERE, goal, depth, allowed)
             return steps or self._by_more_boxes(goal)
