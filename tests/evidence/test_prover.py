@@ -241,8 +241,8 @@ def test_a_proof_names_its_anchor_and_is_the_same_each_time():
 def test_the_axioms_are_true(kind):
     sizes = [mpmath.mpf(size) for size in ("1e-6", "0.01", "0.5", "0.99", "1", "1.01", "2", "3", "40")]
     with mpmath.workdps(400):
-        for a in sizes if kind == "log" else [0 * sizes[0], *sizes, *(-size for size in sizes)]:
-            values = {"a": a, "y": getattr(mpmath, "ncdf" if kind == "Phi" else kind)(a)}
+        for a in sizes if kind in ("log", "Gamma") else [0 * sizes[0], *sizes, *(-size for size in sizes)]:
+            values = {"a": a, "y": getattr(mpmath, "ncdf" if kind == "Phi" else kind.lower())(a)}
             assert all(evaluate(axiom, values) for axiom in itertools.chain(*AXIOMS[kind]))
 
 

@@ -39,6 +39,7 @@ LEMMAS = [
     lemma("leading term", "kl(d, 1 - d) >= log(1/(# d))", "d in (0, 1)", "2.4", "2.3"),
     lemma("leading term", "log(T)^3 <= # T", "T >= 1", "1.35", "1.34"),
     lemma("leading term", "log(x) log(1 - x) <= #", "x in (0, 1)", "0.481", "0.48"),
+    lemma("With u = log(x)", "log(log(x))^2 <= # log(x)", "x >= 3", "0.55", "0.54", slow=True),
     lemma("Subtract", "x >= a log(x)", "a > 0; x > 0; x >= # a log(a)", "2", "1.5", slow=True),
     lemma(
         "exponentials",
@@ -50,7 +51,7 @@ LEMMAS = [
     ),
     lemma("", "q <= p + sqrt(c/#)", "p in (0, 1); q in (0, 1); c > 0; kl(p, q) <= c", "2", "2.1", slow=True),
     lemma("two parts", "binom(n, k) <= (# n/k)^k", f"{CHOICE}; k >= 1", "e", "2.7", slow=True),
-    lemma("Stirling", "Gamma(n + 1) <= # sqrt(n) (n/e)^n", WHOLE, "e", "2.718"),
+    lemma("Stirling", "Gamma(n + 1) <= # sqrt(n) (n/e)^n", WHOLE, "e", "2.718", slow=True),
     lemma("Stirling", "binom(2 n, n) <= 4^n/sqrt(# n)", WHOLE, "pi", "3.1416"),
     lemma("Stirling", "Gamma(x + 1/2) <= # sqrt(x) Gamma(x)", "x >= 1", "1", "0.9999"),
     lemma(
@@ -78,7 +79,7 @@ def test_a_reduction_proves_the_lemma_and_not_its_neighbour(method, true, false,
     is_slow = bool(request.node.get_closest_marker("slow"))
     monkeypatch.setattr(decision, "MOST_NODES", 1000)
     if not is_slow:
-        monkeypatch.setattr(decision, "MOST_WORK", 1_000_000)
+        monkeypatch.setattr(decision, "MOST_WORK", 600_000)
     steps = decided(*true, refutes=is_slow).steps
     assert steps
     assert method in " ".join(steps)

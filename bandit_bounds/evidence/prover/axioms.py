@@ -1,6 +1,6 @@
 """All that the solver is told of exp, log, Φ, Γ and rounding: polynomial facts on an argument `a` and the value `y`.
 
-They come in levels, from cheap to sharp. Those of log are asserted only for a > 0.
+They come in levels, from cheap to sharp. Those of log and Γ are asserted only for a > 0.
 """
 
 from bandit_bounds.formula.expression import equals, symbol

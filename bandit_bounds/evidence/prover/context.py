@@ -120,6 +120,8 @@ class Context:
     def _given(self, condition: Expression) -> Context:
         if condition.operator == "and":
             return self.given(*condition.operands)
+        if condition.operator == "=" and self.term(slack(self.reading().relation(condition))).value == 0:
+            return self
         if condition.operator in ("<", "≤", "≥", ">"):
             condition = self.reading().relation(condition)
             if is_strict(condition) and is_whole(slack(condition), self.domains):

@@ -103,7 +103,7 @@ def _facts_on(place: int, atom: Atom, domains: Mapping[str, Domain], level: int)
         else:
             for axiom in itertools.chain(*AXIOMS[atom.kind][: level + 1]):
                 text = _formula(axiom, a=a, y=y)
-                yield f"(or (<= {a} 0.0) {text})" if atom.kind == "log" else text
+                yield f"(or (<= {a} 0.0) {text})" if atom.kind in ("log", "Gamma") else text
 
 
 def _order(atoms: Mapping[int, Atom], level: int) -> Iterator[str]:
