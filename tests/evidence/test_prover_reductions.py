@@ -12,14 +12,13 @@ from bandit_bounds.evidence.prover.formulas import bare
 from bandit_bounds.evidence.prover.gamma import stirling
 from bandit_bounds.formula.domain import Domain
 from bandit_bounds.formula.evaluation import evaluate
-from bandit_bounds.formula.expression import equals, node, symbol
+from bandit_bounds.formula.expression import symbol
 from bandit_bounds.formula.parser import parse
-from bandit_bounds.formula.region import Region
 from bandit_bounds.reading.statements import read_claim
 
 WHOLE = "n integer; n >= 1"
 CHOICE = f"{WHOLE}; k integer; k >= 0; k <= n"
-x, y = symbol("x"), symbol("y")
+x = symbol("x")
 
 
 def decided(statement, where, **options):
@@ -40,6 +39,7 @@ LEMMAS = [
     lemma("leading term", "log(T)^3 <= # T", "T >= 1", "1.35", "1.34"),
     lemma("leading term", "log(x) log(1 - x) <= #", "x in (0, 1)", "0.481", "0.48"),
     lemma("With u = log(x)", "log(log(x))^2 <= # log(x)", "x >= 3", "0.55", "0.54", slow=True),
+    lemma("At x = 1 − y", "x log(x) + y log(y) >= -log(2)", "x > 0; y > 0; x + y = #", "1", "0.999", slow=True),
     lemma("Subtract", "x >= a log(x)", "a > 0; x > 0; x >= # a log(a)", "2", "1.5", slow=True),
     lemma(
         "exponentials",
@@ -103,14 +103,6 @@ def test_a_reduction_proves_the_lemma_and_not_its_neighbour(method, true, false,
 )
 def test_no_sign_or_end_is_overlooked(statement, where):
     assert not decided(statement, where, refutes=False).is_proved
-
-
-@pytest.mark.usefixtures("small_budget")
-@pytest.mark.parametrize(("total", "holds"), [(1, True), (Fraction(999, 1000), False)])
-def test_an_equality_is_solved_for_a_variable(total, holds):
-    region = Region(dict.fromkeys("xy", Domain(0, is_low_open=True)), (equals(x + y, total),))
-    statement = x * node("log", x) + y * node("log", y) >= -total * node("log", 2)
-    assert decision.decide(statement, region, refutes=False).is_proved == holds
 
 
 @pytest.mark.parametrize(

@@ -18,6 +18,8 @@ from bandit_bounds.formula.expression import symbols_in
 
 DECAY = 32
 """exp(−v) is at most (DECAY/v)^DECAY, for v > 0."""
+BOUNDED = Fraction(0), Fraction(0)
+"""The growth of a part that has no power of y or of ℓ."""
 _times, _raised, _log = OPERATIONS["*"], OPERATIONS["^"], OPERATIONS["log"]
 
 
@@ -64,7 +66,7 @@ class NearZero:
         monomials = [(powers, Sized(Range(size, size))) for powers, size in polynomial.terms()]
         for place in places_in(polynomial):
             atom, top = self.atoms.all[place], 0
-            if for_sign and atom.kind == "exp" and atom.argument and self._term(atom.argument).growth > (0, 0):
+            if for_sign and atom.kind == "exp" and atom.argument and self._term(atom.argument).growth > BOUNDED:
                 top = int(polynomial.degrees()[place]) * (self._term(atom.argument).range.low > 0)
             factor = self._exp(-atom.argument) if top and atom.argument else self._atom(atom)
             monomials = [(k, size.times(factor.raised(abs(top - int(k[place]))))) for k, size in monomials]
@@ -78,9 +80,9 @@ class NearZero:
 
     def _bounded(self, x: Sized) -> Range:
         """y^a ℓ^b rises with y as long as a ℓ ≥ b, so it is largest at the reach."""
-        if x.growth == (0, 0):
+        if x.growth == BOUNDED:
             return x.range
-        if x.growth > (0, 0) or exactly(x.power) * self.least_log.low < exactly(x.logs):
+        if x.growth > BOUNDED or exactly(x.power) * self.least_log.low < exactly(x.logs):
             raise NotShownError
         largest = _times(_raised(self.reach, _just(x.power)), _raised(self.least_log, _just(x.logs)))
         return _times(x.range, Range(fmpq(0), largest.high))
@@ -101,7 +103,7 @@ class NearZero:
 
     def _exp(self, argument: Term) -> Sized:
         x = self._term(argument)
-        if x.growth <= (0, 0):
+        if x.growth <= BOUNDED:
             return Sized(OPERATIONS["exp"](self._bounded(x)))
         if x.range.high >= 0:
             raise NotShownError
@@ -110,13 +112,13 @@ class NearZero:
     def _log(self, argument: Term) -> Sized:
         x = self._term(argument)
         own = Sized(_log(x.range))
-        if x.growth == (0, 0):
+        if x.growth == BOUNDED:
             # log u = (u − 1)/v for some v between 1 and u.
             excess, between = (
                 self._term(argument - Term.of(1)),
                 Range(min(x.range.low, fmpq(1)), max(x.range.high, fmpq(1))),
             )
-            return excess.times(Sized(between).raised(-1)) if excess.growth < (0, 0) else own
+            return excess.times(Sized(between).raised(-1)) if excess.growth < BOUNDED else own
         # log ℓ lies between 0 and √ℓ.
         log_of_log = Sized(_times(_just(x.logs), Range(fmpq(0), fmpq(1))), logs=Fraction(1, 2))
         return self._sum([Sized(_just(-x.power), logs=Fraction(1)), log_of_log, own])
