@@ -1,6 +1,6 @@
 """Fuzzes the parser and the prover. It exits with 1 on a traceback, or on a proof that mpmath contradicts.
 
-python benchmarks/fuzz_prover.py --texts 20000 --inequalities 300
+python benchmarks/fuzz_prover.py --texts 20000 --inequalities 300 --lemmas 300
 """
 
 import argparse
@@ -12,10 +12,12 @@ import sys
 from fractions import Fraction
 
 import mpmath
+from random_lemmas import random_lemma
 
 from bandit_bounds.core.errors import InputError
 from bandit_bounds.evidence import capped
 from bandit_bounds.evidence.prover import decision
+from bandit_bounds.evidence.prover.sequences import goals
 from bandit_bounds.formula.notation import to_latex, to_text
 from bandit_bounds.reading.statements import read_claim
 
@@ -31,6 +33,22 @@ GOOD_FORMULAS = [
 GOOD_REGIONS = [
     "0 < x, y <= 1 and x^2 != y", r"x \in [1, \infty), y integer", r"t \in \{1, \dots, T\}",
     r"w_{t,i} \in \mathbb{R}_+",
+]  # fmt: skip
+LEMMA_PIECES = [
+    *PIECES, "a_i", "_{t+1}", "_{t,i}", r"\prod_{i=1}^", r"\max_{i=1}^", r"\infty", r"\|", r"^\top", "^{-1}", r"\det",
+    r"\succeq ", r"\langle ", r"\rangle ", r"\Rightarrow ", "&", r"\\", "!", "'", "I", r"\mathbb{R}^d", " <= ",
+]  # fmt: skip
+GOOD_LEMMAS = [
+    [r"\sum_{t=1}^T a_t/S_t \le 1 + \log(S_T)", "a_t >= 1", r"S_t = \sum_{s=1}^t a_s", "T in N"],
+    [r"\prod_{i=1}^K p_i \le \max_{i=1}^K p_i", "p_i > 0", r"\sum_{i=1}^K p_i = 1", r"p_{i+1} \le p_i", "K in N"],
+    [r"\sum_{t=1}^T g_t x_t \le T", "x_1 = 0", r"x_{t+1} = x_t - \eta g_t", "g_t in [0, 1]", r"\eta > 0", "T in N"],
+    [r"\sum_{t=1}^T \min_{i=1}^K \ell_{t,i} \le T", r"\ell_{t,i} \in [0, 1]", "K, T in N"],
+    [r"x > 1 \Rightarrow F(x, y) \le x^2 \le x^3 + \Gamma(x)", "F(u, v) = u v", "y = log(x)", "x > 0"],
+    [r"\binom{n}{k} &\le n! \\ &\le n^n \label{last}", "n in N", r"k \in \{0, \dots, n\}"],
+    [r"\sum_{t=1}^\infty q^t = q/(1 - q)", "q in (0, 1)"],
+    [r"\langle x, A x \rangle \le \mathrm{tr}(A) \|x\|^2", r"x \in \mathbb{R}^d", r"A \in \mathbb{R}^{d \times d}",
+     r"A \succ 0", "d in N"],
+    [r"\|x_T\|_{V_T^{-1}} \le \det(V_T)", r"x_t \in \mathbb{R}^d", r"V_t = I + \sum_{s=1}^t x_s x_s^\top", "d, T in N"],
 ]  # fmt: skip
 # Written apart from the package's own evaluation, so that a misreading shows too.
 UNARY = {
@@ -59,14 +77,33 @@ def fuzz_parser(rng, count, counts):
             at = rng.randrange(len(good) + 1)
             text = good[:at] + rng.choice(PIECES) + good[at + rng.randrange(3) :]
         inequality, where = (f"{text} <= 1", "x, y, α real") if is_formula else ("1 <= 2", text)
-        try:
-            statement = read_claim(inequality, where).statement
-            counts["texts read"] += bool(to_text(statement) and to_latex(statement))
-        except InputError:
-            counts["texts refused"] += 1
-        except Exception as error:
-            counts["FAULTS"] += 1
-            print(f"{inequality!r} where {where!r}: {error!r}")
+        read(inequality, where, counts)
+
+
+def read(statement, where, counts):
+    try:
+        claim = read_claim(statement, where)
+        counts["texts read"] += bool(to_text(claim.statement) and to_latex(claim.statement) and str(claim.region))
+    except InputError:
+        counts["texts refused"] += 1
+    except Exception as error:
+        counts["FAULTS"] += 1
+        print(f"{statement!r} where {where!r}: {error!r}")
+
+
+def fuzz_lemma_reader(rng, count, counts):
+    """A good lemma has one of its lines damaged, dropped, or taken from another lemma."""
+    for _ in range(count):
+        lines = list(rng.choice(GOOD_LEMMAS))
+        line, kind = lines[place := rng.randrange(len(lines))], rng.random()
+        at = rng.randrange(len(line) + 1)
+        if kind < 0.7:
+            lines[place] = line[:at] + rng.choice(LEMMA_PIECES) + line[at + rng.randrange(3) :]
+        elif kind < 0.8:
+            lines[place] = "".join(rng.choices(LEMMA_PIECES, k=rng.randint(1, 8)))
+        else:
+            lines[place : place + rng.randrange(2)] = rng.sample(rng.choice(GOOD_LEMMAS), 1 if kind < 0.95 else 0)
+        read(lines[0], lines[1:], counts)
 
 
 def real(value):
@@ -103,6 +140,7 @@ def values(function, points):
 
 def decide_briefly(claim):
     decision.MOST_WORK, decision.MOST_NODES = 200_000, 10_000
+    goals.MOST_WORK = 4_000_000
     return decision.decide(claim.statement, claim.region, refutes=False)
 
 
@@ -137,14 +175,34 @@ def fuzz_prover(rng, count, counts):
             print(f"proved, yet false: {text} <= {bound} where {where}")
 
 
+def fuzz_lemma_prover(rng, count, counts):
+    for lemma in (random_lemma(rng) for _ in range(count)):
+        counts.update({"lemmas": 1, "lemmas known to be false": lemma.is_false})
+        try:
+            is_proved = capped.capped(decide_briefly, read_claim(lemma.statement, lemma.where)).is_proved
+        except capped.CapReachedError:
+            counts["stopped at a cap"] += 1
+        except Exception as error:
+            counts["FAULTS"] += 1
+            print(f"{lemma}: {error!r}")
+        else:
+            counts["lemmas proved"] += is_proved
+            if is_proved and lemma.is_false:
+                counts["FAULTS"] += 1
+                print(f"proved, yet false: {lemma}")
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--texts", type=int, default=20_000)
     parser.add_argument("--inequalities", type=int, default=300)
+    parser.add_argument("--lemmas", type=int, default=300)
     parser.add_argument("--seed", type=int, default=1)
     options, counts = parser.parse_args(), collections.Counter(FAULTS=0)
     mpmath.mp.dps, capped.MOST_SECONDS = 80, 3
     fuzz_parser(random.Random(options.seed), options.texts, counts)
+    fuzz_lemma_reader(random.Random(options.seed), options.texts, counts)
+    fuzz_lemma_prover(random.Random(options.seed), options.lemmas, counts)
     fuzz_prover(random.Random(options.seed), options.inequalities, counts)
     print(", ".join(f"{name}: {count:,}" for name, count in counts.items()))
     return int(counts["FAULTS"] > 0)

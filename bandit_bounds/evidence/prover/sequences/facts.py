@@ -78,7 +78,7 @@ class Facts:
         others = [condition for condition in conditions if condition.operator != "forall"]
         self._uses = [use for tree in (statement, *others) for use in uses_in(tree, self.recurrences)]
         for condition in sorted(others, key=lambda condition: len(atoms_in(condition))):
-            self.assume(condition)
+            self.assume(condition, is_noted=bool(atoms_in(condition)))
 
     def branch(self) -> Facts:
         own = copy.copy(self)
@@ -97,11 +97,12 @@ class Facts:
         self.region = self.region.given(index >= shifted(first), *([] if last == INFINITY else [index <= last]))
         return index
 
-    def assume(self, condition: Expression) -> None:
+    def assume(self, condition: Expression, *, is_noted: bool = False) -> None:
         """It is left out if a part of it cannot be named."""
         with contextlib.suppress(NotShownError):
             scalar = self.scalar(condition)
             self.region = self.region.given(scalar)
+            self.notes += [said("By hypothesis, {}.", scalar)] * is_noted
             for name, bound in itertools.permutations(scalar.operands) if scalar.operator in RELATIONS else ():
                 if name in self.atoms and self.atoms[name].operator == "series":
                     self.bounds.setdefault(name, bound)
@@ -266,7 +267,7 @@ class Facts:
         self._universal = []  # One instance must not call for the next without end.
         for instance in instances:
             for part in conjuncts(instance):
-                self.assume(part)
+                self.assume(part, is_noted=True)
         self._universal = universal
 
     def _is_used(self, wanted: Expression) -> bool:

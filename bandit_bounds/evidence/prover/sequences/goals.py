@@ -3,8 +3,8 @@
 import contextlib
 from collections.abc import Mapping, Sequence
 
-from bandit_bounds.evidence.prover.context import Context, OutOfWorkError, Workspace
-from bandit_bounds.evidence.prover.formulas import NotShownError, minus
+from bandit_bounds.evidence.prover.context import SAMPLES, Context, OutOfWorkError, Workspace
+from bandit_bounds.evidence.prover.formulas import NotShownError
 from bandit_bounds.evidence.prover.hints import Hint
 from bandit_bounds.evidence.prover.statements import Prover
 from bandit_bounds.evidence.prover.steps import Steps
@@ -59,10 +59,16 @@ class Goals:
         context = self.context(_about(_connected(symbols_in(tree), region), region))
         return context.atoms.written(context.term(context.reading().finite(tree)))
 
+    def factored(self, tree: Expression, region: Region) -> Expression:
+        context = self.context(region)
+        return context.atoms.factored(context.term(tree))
+
     def prove(
         self, goal: Expression, region: Region, budget: int, atoms: Mapping[Expression, Expression]
     ) -> Steps | None:
         """First with the conditions on its own variables alone, since each further variable slows the prover."""
+        pinned = {name: own.low for name, own in region.domains.items() if own.low == own.high}
+        goal, region = goal.at(**pinned), Region(region.domains, tuple(own.at(**pinned) for own in region.conditions))
         names = symbols_in(goal)
         for part in (_about(names, region), _about(_connected(names, region), region)):
             if (key := (goal, (*part.domains.items(), *part.conditions), budget)) not in self._tried:
@@ -80,7 +86,7 @@ class Goals:
         with contextlib.suppress(OutOfWorkError, NotShownError):
             context = workspace.region(region.domains, region.conditions)
             is_false = goal.operator in RELATIONS and context.is_seen_to_fail(goal)
-            is_likely = not is_false and goal.operator in RELATIONS and any(context.seen(minus(*goal.operands)))
+            is_likely = not is_false and len(context.samples) == SAMPLES
             steps = None if is_false else prover.prove(goal, context)
         if steps:
             self.conventions |= prover.conventions

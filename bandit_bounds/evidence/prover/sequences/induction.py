@@ -102,7 +102,7 @@ def _integrals(invariant: Expression, t: Expression, state: Expression, step: Fa
             slope = (derivative(change, g, {}) / derivative(following, g, {})).at(**{g: 0})
             slope = step.goals.simplified(slope, step.region)
             if x.operator == "symbol" and x.name in symbols_in(slope):
-                integral = step.goals.simplified(antiderivative(slope, x.name), step.region)
+                integral = step.goals.factored(antiderivative(slope, x.name), step.region)
                 yield substitute(integral, {**step.atoms, x: moved(state, 1)})
 
 
@@ -132,7 +132,7 @@ def _potentials(invariant: Expression, length: Expression, start: Expression, fa
 def _gain(before: Expression, after: Expression, step: Facts) -> Expression:
     """That the difference of the sides does not fall. A sum that cancels is put at 0."""
     old, new = step.scalar(slack(before)), step.scalar(slack(after))
-    for name in sorted(symbols_in(old) & {part.name for part in step.atoms}):
+    for name in sorted(symbols_in(old) & {own.name for own, atom in step.atoms.items() if atom.operator == "series"}):
         with contextlib.suppress(NotShownError):
             without = [side.at(**{name: 0}) for side in (old, new)]
             if step.goals.simplified(new - old - (without[1] - without[0]), step.region) == ZERO:
@@ -143,7 +143,9 @@ def _gain(before: Expression, after: Expression, step: Facts) -> Expression:
 def _induction(
     invariant: Expression, length: Expression, start: Expression, facts: Facts, prove: Prove
 ) -> Steps | None:
-    if not (base := prove(_at(invariant, start), facts)):
+    left, base = facts.goals.left, prove(_at(invariant, start), facts)
+    facts.goals.left = left  # To show the first case would not be enough.
+    if not base:
         return None
     step = facts.branch()
     t = step.index(fresh("k", {*facts.arrays, *facts.recurrences}), shifted(start, 1), length)

@@ -2,7 +2,7 @@
 
 import contextlib
 import functools
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 
 from bandit_bounds.evidence.prover.context import OutOfWorkError, tidied
@@ -11,7 +11,7 @@ from bandit_bounds.evidence.prover.formulas import NotShownError, bare
 from bandit_bounds.evidence.prover.hints import Hint
 from bandit_bounds.evidence.prover.sequences.facts import MOST_WRITTEN_OUT, Facts
 from bandit_bounds.evidence.prover.sequences.goals import QUICK, THOROUGH, Goals
-from bandit_bounds.evidence.prover.sequences.indices import atoms_in, term_at
+from bandit_bounds.evidence.prover.sequences.indices import term_at
 from bandit_bounds.evidence.prover.sequences.induction import by_induction, by_potential
 from bandit_bounds.evidence.prover.sequences.termwise import by_relating, by_terms
 from bandit_bounds.evidence.prover.steps import Steps, on_region, said, under
@@ -47,20 +47,28 @@ def _prove(goal: Expression, known: Facts, depth: int) -> Steps | None:
             return under(said("{}:", halves[0]), below) + under(said("{}:", halves[1]), above)
         return None
     facts, inner = known.branch(), functools.partial(_prove, depth=depth - 1)
-    with contextlib.suppress(NotShownError):
-        if any(atom.operator == "series" and atom.ends[1] == INFINITY for atom in atoms_in(goal)):
-            return _by_partial_sums(goal, known, depth)
-    scalar = None
-    with contextlib.suppress(NotShownError):
-        scalar = facts.scalar(goal)
+
+    def named(tactic: Callable[[Expression, Facts], Steps | None]) -> Steps | None:
+        steps = tactic(facts.scalar(goal), facts)
+        return steps and facts.notes + steps
+
+    def directly(scalar: Expression, facts: Facts) -> Steps | None:
         # A goal that is still to be reduced is seldom true of any numbers in place of its sums.
-        if steps := facts.shows(scalar, QUICK if depth and facts.notes else THOROUGH) or by_terms(scalar, facts):
-            return facts.notes + steps
-    if depth and (steps := by_potential(goal, known, inner) or by_induction(goal, known, inner)):
-        return steps
-    with contextlib.suppress(NotShownError):
-        if scalar is not None and (steps := by_relating(scalar, facts)):
-            return facts.notes + steps
+        return facts.shows(scalar, QUICK if depth and facts.notes else THOROUGH)
+
+    reductions: list[Callable[[], Steps | None]] = [
+        lambda: _by_partial_sums(goal, known, depth),
+        lambda: named(directly),
+        lambda: named(by_terms),
+        lambda: by_potential(goal, known, inner) if depth else None,
+        lambda: named(functools.partial(by_relating, is_quick=True)),
+        lambda: by_induction(goal, known, inner) if depth else None,
+        lambda: named(functools.partial(by_relating, is_quick=False)),
+    ]
+    for reduction in reductions:
+        with contextlib.suppress(NotShownError):
+            if steps := reduction():
+                return steps
     return None
 
 

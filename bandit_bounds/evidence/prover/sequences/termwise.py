@@ -9,11 +9,13 @@ from bandit_bounds.evidence.prover.formulas import ONE, ZERO, NotShownError, is_
 from bandit_bounds.evidence.prover.ranges import derivative
 from bandit_bounds.evidence.prover.sequences.facts import Facts, ends_of
 from bandit_bounds.evidence.prover.sequences.goals import QUICK, THOROUGH
-from bandit_bounds.evidence.prover.sequences.indices import shifted, term_at
+from bandit_bounds.evidence.prover.sequences.indices import atoms_in, shifted, term_at
 from bandit_bounds.evidence.prover.steps import Steps, said, under
 from bandit_bounds.formula.expression import Expression, equals, node, substitute, symbol, symbols_in, walk
 
 MOST_SUMS = 6
+Fact = tuple[Expression, Steps]
+"""With its proof."""
 Combination = Mapping[Expression, Expression]
 """A coefficient for each of some named sums. The number of terms is one of them, as the sum of 1."""
 
@@ -67,7 +69,7 @@ class Terms:
     def simplified(self, tree: Expression) -> Expression:
         return self.facts.goals.simplified(tree, self.inside.region)
 
-    def added(self, combination: Combination, sign: str, budget: int) -> tuple[Expression, Steps] | None:
+    def added(self, combination: Combination, sign: str, budget: int) -> Fact | None:
         """That the combination is not negative, or is positive, because it is so at each index."""
         if not combination.keys() <= self.terms.keys() or (sign == ">" and not self.facts.implies(ONE <= self.count)):
             return None
@@ -186,7 +188,7 @@ def _approximations(term: Expression, terms: Terms) -> Iterator[list[Expression]
             yield [low - rise * domain.low, rise * x]
 
 
-def _comparisons(terms: Terms) -> Iterator[tuple[Expression, Steps]]:
+def _comparisons(terms: Terms) -> Iterator[Fact]:
     differences = [{x: ONE, y: -ONE} for x, y in itertools.permutations(terms.terms, 2)]
     for name in terms.names:
         for pieces in _approximations(terms.terms[name], terms):
@@ -199,7 +201,7 @@ def _comparisons(terms: Terms) -> Iterator[tuple[Expression, Steps]]:
                 yield found
 
 
-def _cauchy_schwarz(terms: Terms) -> Iterator[tuple[Expression, Steps]]:
+def _cauchy_schwarz(terms: Terms) -> Iterator[Fact]:
     for name in terms.names:
         for x, y in itertools.combinations([other for other in terms.terms if other != name], 2):
             f, g, h = (terms.terms[own] for own in (name, x, y))
@@ -212,7 +214,7 @@ def _cauchy_schwarz(terms: Terms) -> Iterator[tuple[Expression, Steps]]:
                     )
 
 
-def _at_named_indices(goal: Expression, facts: Facts) -> Iterator[tuple[Expression, Steps]]:
+def _at_named_indices(goal: Expression, facts: Facts) -> Iterator[Fact]:
     """At the indices of the goal's elements, and at one where each of its extremes is reached."""
     indices = []
     for name in (part for part in dict.fromkeys(walk(goal)) if part in facts.atoms):
@@ -225,19 +227,37 @@ def _at_named_indices(goal: Expression, facts: Facts) -> Iterator[tuple[Expressi
         yield from ((bound, [said("From one of its terms, {}.", bound)]) for bound in bounds_at(index, facts))
 
 
-def by_relating(goal: Expression, facts: Facts) -> Steps | None:
+def _using(found: list[Fact], goals: list[Expression], facts: Facts, budget: int) -> Steps | None:
+    own = facts.branch()
+    for fact, _ in found:
+        own.assume(fact)
+    steps = [*(step for _, proof in found for step in proof), *own.notes]
+    for goal in goals:
+        if not (proof := own.shows(goal, budget)):
+            return None
+        steps += under(said("So {}:", goal), proof)
+    return steps
+
+
+def _by_replacing(goal: Expression, found: list[Fact], facts: Facts) -> Steps | None:
+    """A bound takes the place of a sum, which leaves the scalar prover one variable less."""
+    for fact in (fact for fact in found if not atoms_in(fact[0])):
+        for name in sorted(symbols_in(goal) & symbols_in(fact[0]) & {own.name for own in facts.atoms}):
+            for bound in solutions(slack(fact[0]), name, facts.goals.context(facts.region).term)[:1]:
+                weaker = goal.at(**{name: bound})
+                beside = [other for other in found if symbols_in(other[0]) <= symbols_in(weaker)]
+                if steps := _using([fact, *beside], [slack(goal) >= slack(weaker), weaker], facts, THOROUGH):
+                    return steps
+    return None
+
+
+def by_relating(goal: Expression, known: Facts, *, is_quick: bool) -> Steps | None:
     """The sums are scalars, with the inequalities between them that hold term by term."""
+    facts = known.branch()
     found = list(_at_named_indices(goal, facts))
     found += [fact for terms in groups_in(goal, facts) for fact in (*_comparisons(terms), *_cauchy_schwarz(terms))]
-
-    def using(chosen: list[tuple[Expression, Steps]], budget: int) -> Steps | None:
-        own = facts.branch()
-        for fact, _ in chosen:
-            own.assume(fact)
-        steps = own.shows(goal, budget)
-        return steps and [*(s for _, proof in chosen for s in proof), *own.notes, *under(said("So {}:", goal), steps)]
-
-    # One fact is often enough, and makes the shorter proof.
-    tries = [([fact], budget) for budget in (QUICK, THOROUGH) for fact in found]
-    tries.insert(len(found), (found, THOROUGH))
-    return next(filter(None, itertools.starmap(using, tries)), None)
+    if not found:
+        return None
+    if is_quick:  # One fact is often enough, and makes the shorter proof.
+        return next(filter(None, (_using([fact], [goal], facts, QUICK) for fact in found)), None)
+    return _using(found, [goal], facts, THOROUGH) or _by_replacing(goal, found, facts)
