@@ -53,6 +53,7 @@ from bandit_bounds.formula.instance import Instance
 from bandit_bounds.formula.notation import Notation
 from bandit_bounds.formula.quantity import Computed, Quantity, Sampled, apply, quantity
 from bandit_bounds.formula.series import coefficients
+from bandit_bounds.reading.statements import read_claim
 
 __all__ = [
     "ANY_ADVERSARY",
@@ -130,6 +131,7 @@ __all__ = [
     "policy",
     "quantity",
     "quotient",
+    "read_claim",
     "real",
     "reals",
     "regimes",

@@ -87,7 +87,8 @@ class Argument:
     """Settings at which the statement is tight, where a counterexample is looked for first."""
     hand_steps: Sequence[str] = ()
     """They reduce the statement to `obligations`, formulas that the machine proves."""
-    obligations: Sequence[Expression] = ()
+    obligations: Sequence[Expression | Claim] = ()
+    """One about sequences is a claim, as `read_claim` gives it."""
     made_for: Expression | None = None
     """The statement that the hand steps were worked out for, written out again. They apply to no other."""
     region: str = ""

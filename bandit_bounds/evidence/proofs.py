@@ -7,7 +7,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
-from bandit_bounds.claims.claim import Argument
+from bandit_bounds.claims.claim import Argument, Claim
 from bandit_bounds.claims.trial import Trial, is_closed_form
 from bandit_bounds.core.digits import working_bits
 from bandit_bounds.core.errors import InputError
@@ -97,10 +97,10 @@ def _cap_reached(decision: Decision) -> list[str]:
     return [decision.note] if isinstance(decision, Stopped) else []
 
 
-def _obligation_steps(obligation: Expression, hints: Sequence[Any], notes: list[str]) -> list[str]:
-    """Its proof, or nothing. A cap that was reached goes into `notes`."""
+def _obligation_steps(obligation: Expression, own: Region | None, hints: Sequence[Any], notes: list[str]) -> list[str]:
+    """Its proof on `own`, or else on its variables' ranges, or nothing. A cap that is reached goes into `notes`."""
     variables = variables_in([obligation])
-    if closed := _closed(obligation, (), variables):
+    if closed := (obligation, own, str(own)) if own else _closed(obligation, (), variables):
         statement, region, where = closed
         steps = (decision := _decided(statement, region, hints)).steps
         notes += _cap_reached(decision)
@@ -137,8 +137,9 @@ def _by_hand(trial: Trial, argument: Argument, worst: Comparison) -> tuple[Compa
         )
     steps: list[str] = []
     caps: list[str] = []
-    for obligation in argument.obligations:
-        if not (own := _obligation_steps(obligation.at(scale=trial.scale), argument.hints, caps)):
+    for owed in argument.obligations:
+        obligation, region = (owed.statement, owed.region) if isinstance(owed, Claim) else (owed, None)
+        if not (own := _obligation_steps(obligation.at(scale=trial.scale), region, argument.hints, caps)):
             return concluded(worst, relation, [f"The proof needs {to_text(obligation)}, which was not proved.", *caps])
         steps += own
     notes = [f"Proved for {argument.region}."]
@@ -180,7 +181,8 @@ def attempt_proof(trial: Trial) -> tuple[Comparison, bool]:
     probes = [split_settings(probe.split()) for probe in argument.probes]
     worst = tightest(trial, probes) if probes else sweep(trial)
     if (verdict := judge(worst, relation)) in (Verdict.VIOLATED, Verdict.ERROR):
-        is_certified = verdict is Verdict.VIOLATED and trial.is_precise
+        is_typed = all(isinstance(value, str) for value in worst.where.values())  # Others were computed in doubles.
+        is_certified = verdict is Verdict.VIOLATED and trial.is_precise and is_typed
         is_certified = is_certified and _in_balls(trial.statement, trial.typed(worst.where).instance) is False
         return replace(worst, evidence=Evidence.INTERVAL if is_certified else Evidence.EXACT), True
     closed = _closed(trial.statement, trial.conditions, trial.instance.variables)

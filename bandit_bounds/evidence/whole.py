@@ -4,12 +4,15 @@ It goes to `decide` whole, with the typed numbers pinned, and the decision becom
 """
 
 import math
+from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 
 from bandit_bounds.claims.claim import Argument
-from bandit_bounds.claims.trial import Trial
-from bandit_bounds.core.errors import NumericalError
-from bandit_bounds.core.verdict import Comparison, Estimate, Evidence, Relation
+from bandit_bounds.claims.trial import Trial, UnmetHypothesisError
+from bandit_bounds.core.errors import InputError, NumericalError
+from bandit_bounds.core.settings import split_settings
+from bandit_bounds.core.verdict import Comparison, Estimate, Evidence, Relation, Verdict, judge
 from bandit_bounds.evidence.capped import CapReachedError, Stopped, capped, decide_capped
 from bandit_bounds.evidence.lemmas.balls import Balls
 from bandit_bounds.evidence.lemmas.search import LemmaSearch
@@ -50,6 +53,16 @@ def _failure(decision: Decision, relation: Relation) -> Comparison | None:
     return None if decision.undefined_at is None else _figures(decision.undefined_at, (), Evidence.EXACT, *notes)
 
 
+def _failure_at(trial: Trial, probes: Sequence[str]) -> Comparison | None:
+    """A probe that the typed numbers or a hypothesis rule out is left out."""
+    for probe in probes:
+        with suppress(InputError, UnmetHypothesisError):
+            there = at_typed_point(trial.typed(split_settings(probe.split())))
+            if judge(there, trial.claim.relation) is Verdict.VIOLATED:
+                return there
+    return None
+
+
 def _closest(decision: Decision, statement: Expression, region: Region) -> Comparison:
     try:
         closest = decision.closest or capped(_tight_point, bare(statement), bare_region(region))
@@ -66,7 +79,10 @@ def decided(trial: Trial, *, only_searched: bool = False) -> Comparison:
     if has_typed_array(trial):
         return at_typed_point(trial)
     statement, region, relation = trial.statement, pinned_region(trial), trial.claim.relation
-    decision = decide_capped(statement, region, (trial.claim.argument or Argument()).hints)
+    argument = trial.claim.argument or Argument()
+    if failure := _failure_at(trial, argument.probes):
+        return failure
+    decision = decide_capped(statement, region, argument.hints)
     if failure := _failure(decision, relation):
         return failure
     closest = _closest(decision, statement, region)

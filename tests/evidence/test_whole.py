@@ -7,7 +7,7 @@ from fractions import Fraction
 import pytest
 
 from bandit_bounds import InputError, audit, check, replay, show
-from bandit_bounds.authoring import Paper, control
+from bandit_bounds.authoring import Argument, Paper, Var, apply, control, read_claim
 from bandit_bounds.authoring import check as case
 from bandit_bounds.running.execute import execute
 
@@ -127,6 +127,23 @@ def test_an_audit_refutes_a_false_lemma(tmp_path):
     record = audit(FEW[0], where=FEW[1], out=tmp_path, jobs=1)
     assert record.status == "refuted"
     assert replay(record.witness_file).verdict == "violated"
+
+
+def test_a_probe_finds_a_failure_that_doubles_cannot_see():
+    text, argument = r"\sum_{i=1}^K \sqrt{p_i} \le \sqrt{K}", Argument(probes=["p=1,1", "p=1/3x3"])
+    claim = Paper("notes", "My notes").claim("roots", "Lemma 1", text, where=SIMPLEX[1], argument=argument)
+    result = execute(claim, case("scale=0." + "9" * 30), seed=1)
+    assert (result.verdict, result.where["K"]) == ("violated", "3")
+
+
+@pytest.mark.parametrize(("lemma", "verdict"), [(SQUARES, "holds"), (FEW, "inconclusive")])
+def test_steps_by_hand_may_rest_on_a_lemma_about_sequences_only_if_it_is_proved(lemma, verdict):
+    beyond_the_prover = apply(abs, Var("x", "[0, 1]")) <= 1
+    argument = Argument(
+        made_for=beyond_the_prover, hand_steps=["see below."], obligations=[read_claim(*lemma)], probes=["x=1"]
+    )
+    claim = Paper("notes", "My notes").claim("size", "Lemma 1", beyond_the_prover, argument=argument)
+    assert execute(claim, case(), seed=1).verdict == verdict
 
 
 def test_a_paper_states_one_with_its_cases():

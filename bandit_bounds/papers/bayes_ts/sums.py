@@ -88,9 +88,24 @@ arm_sum = paper.claim(
     title="The roots of the arms' counts",
     settings=PULLS,
     faults=TWICE,
+    argument=authoring.Argument(
+        made_for=sum_of_roots(arms) <= sqrt(T * K),
+        region="every K and T, and all counts that add up to T",
+        hand_steps=["write the counts as the sequence M_1, …, M_K."],
+        obligations=[
+            authoring.read_claim(
+                r"\sum_{i=1}^K \sqrt{M_i} \le \sqrt{T K}", ["M_i >= 0", r"\sum_{i=1}^K M_i = T", "K, T in N"]
+            )
+        ],
+        probes=["K=2 T=10000"],
+        scales=(1, math.inf),
+    ),
+    methods={"exact": "exact", "proof": "proof"},
     cases=[
         check(why="Equal counts attain the bound."),
         control("fault=counted-twice"),
+        check(method="proof", nightly=True),
+        control("fault=counted-twice", method="proof", nightly=True),
         check("K=7 T=100"),
         check("counts=90,9,1,0"),
         control("scale=0.9"),

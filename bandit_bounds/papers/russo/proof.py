@@ -112,7 +112,18 @@ cauchy_schwarz = paper.claim(
     reports=[Gamma, Gamma_mean, budget],
     trivial=apply(lambda information: math.inf if information.any() else 0.0, information),
     search=within_the_hypotheses,
-    methods={"automatic": "search", "exact": "exact"},
+    argument=authoring.Argument(
+        made_for=sum_over(lambda delta_t: delta_t, summed, index="t")
+        <= authoring.with_limit(authoring.sqrt(Gamma * budget * T), 1 / Gamma, math.inf),
+        region="every T, and all sequences that meet the hypotheses",
+        hand_steps=["the hypotheses give δ_t ≤ √Γ̄ √I_t and Σ I_t ≤ H. Below, x_t stands for I_t."],
+        obligations=[
+            authoring.read_claim(r"\sum_{t=1}^T \sqrt{x_t} \le \sqrt{T \sum_{t=1}^T x_t}", ["x_t >= 0", "T in N"])
+        ],
+        probes=[_EVEN],
+        scales=(1, math.inf),
+    ),
+    methods={"automatic": "search", "exact": "exact", "proof": "proof"},
     notes=[
         "The page prints Σ_t δ_t ≤ √(Γ̄ T Σ_t I_t), by Jensen's inequality, and then puts H for the sum. "
         "Its δ_t are regrets, and so not negative; the step holds for either sign.",
@@ -120,6 +131,8 @@ cauchy_schwarz = paper.claim(
     cases=[
         check(),
         check(variant="derived"),
+        check(method="proof", nightly=True),
+        control("scale=0.9", method="proof", nightly=True),
         check(_EVEN, why="Equality."),
         check(_UNEVEN),
         check(_UNEVEN, variant="derived"),
