@@ -10,6 +10,7 @@ from bandit_bounds.formula.tokens import FUNCTIONS, bound_indices, name_of
 
 MOST_INDICES = 2
 _SUBSCRIPTED = re.compile(r"(\\?[a-zA-Z]+|[^\W\d_])_(?:\{((?:[^{}]|\{[^{}]*\})*)\}|(\\?[a-zA-Z]+|\d+))")
+_LAST_INDEX = re.compile(r"=[^{}]+\}\^\{?([a-z])\b")
 _FUNCTION = re.compile(r"\s*(\\?[^\W\d]\w*)\s*\(([^()]+)\)\s*")
 
 
@@ -72,7 +73,11 @@ def indices_of(statement: str, clauses: Sequence[Clause]) -> Indices:
     alone = (name_of(text) for c in clauses for group in c.groups for text in group if list(c.signs) != ["="])
     pinned = (name_of(c.groups[0][0]) for c in clauses if list(c.signs) == ["="])
     declared = {name for name in (*alone, *pinned, *(name for c in clauses for name in c.declared)) if name}
-    found = Indices({index for text in texts for index in bound_indices(text)}, declared)
+    bound = {index for text in texts for index in bound_indices(text)}
+    # In "Σ_{j=1}^k a_j ≤ k", a k that stands nowhere else means every k.
+    lengths = (name for c in clauses if list(c.signs) != ["="] for name in _LAST_INDEX.findall(c.text))
+    bound |= {name for name in lengths if sum(name in _letters(text) for text in texts) == 1}
+    found = Indices(bound, declared - {"I"} | {name for clause in clauses for name in clause.declared})
     letters, uses = set(found.bound), [use for text in texts for use in subscripted(text)]
     definitions = [(c.groups[0][0], c.groups[1][0]) for c in clauses if list(c.signs) == ["="]]
     for _ in range(len(definitions) + 1):

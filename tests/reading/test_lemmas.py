@@ -33,6 +33,13 @@ SPACE = r"x, y \in \mathbb{R}^d, A \in \mathbb{R}^{d \times d}"
             "Σ_{i=1..K}(w_{t,i}) = 1 for all t",
         ),
         (r"p_i \ge 1/2 => \sum_{j=1}^K p_j \ge 0", r"i \in [K]; K in N", "Σ_{j=1..K}(p_j) ≥ 0", "p_i ≥ 1/2"),
+        (
+            r"\sum_{t=1}^T a_t \le T",
+            r"\sum_{j=1}^k a_j \le k; T in N",
+            "Σ_{t=1..T}(a_t) ≤ T",
+            "Σ_{j=1..k}(a_j) ≤ k for all k",
+        ),
+        (r"\det(A) \le 1", SPACE + r", I \succeq A", "det(A) ≤ 1", "I ⪰ A"),
         (r"x' + y^* \le \hat{\mu}", r"x', y^* in [0, 1]; \hat\mu > 2", "x′ + y* ≤ μ̂", "μ̂ in (2, ∞)"),
         (r"n! \le \binom{2n}{n}", "n in N", "Γ(n + 1) ≤ binom(2 n, n)", "whole n in (0, ∞)"),
         (r"x^T A y \le \|x\|^2_{A^{-1}}", SPACE + r", A \succ 0", "⟨x, A y⟩ ≤ ⟨x, A^(−1) x⟩", "A ≻ 0"),
