@@ -109,6 +109,8 @@ def random_lemma(rng):
             gaps.append(f(point, None) - g(point, None))
         except (ArithmeticError, ValueError):
             is_undefined = True
+    if is_undefined and rng.random() < 0.85:  # Most would be, and they try little but the first check.
+        return random_lemma(rng)
     largest = max(gaps, default=0)
     constant = int(mpmath.nint(max(-1000, min(largest, 1000)) * 1000)) + rng.choice([-1, -1, 0, 0, 1000])
     is_strict, excess = rng.random() < 0.25, largest - mpmath.mpf(constant) / 1000

@@ -249,7 +249,7 @@ class Facts:
     def _instances(self, atom: Expression) -> Iterator[Expression]:
         """The conditions about every index, at the indices at which they speak of the atom's elements."""
         for condition, wanted in itertools.product(self._universal, elements_in(atom)):
-            body, entries = condition, []
+            body, entries = condition, list[str]()
             while body.operator == "forall":
                 body, entries = body.term, [*entries, body.index.name]
             for pattern in (part for part in elements_in(body) if part.name == wanted.name):

@@ -73,7 +73,8 @@ def _prove(goal: Expression, known: Facts, depth: int) -> Steps | None:
 
 
 def _is_of_numbers(tree: Expression, region: Region) -> bool:
-    shapes = {name: own.shape for name, own in (*region.arrays.items(), *region.recurrences.items())}
+    shapes = {name: own.shape for name, own in region.arrays.items()}
+    shapes |= {name: own.shape for name, own in region.recurrences.items()}
     has_array = any(shapes[part.name] or not part.arguments for part in elements_in(tree))
     return not has_array and not any(part.operator in OF_ARRAYS for part in walk(tree))
 

@@ -170,9 +170,9 @@ def _in_sums(pieces: list[Expression], terms: Terms) -> Combination:
 
 def _approximations(term: Expression, terms: Terms) -> Iterator[list[Expression]]:
     """Its value at an extreme, and in each variable Taylor's polynomials at 0 and the chord over a bounded range."""
-    for name, atom in terms.facts.atoms.items():
+    for extreme, atom in terms.facts.atoms.items():
         if atom.operator in ("largest", "smallest") and ends_of(atom) == (terms.first, terms.last):
-            yield [substitute(term, {terms.inside.scalar(term_at(atom, terms.index)): name})]
+            yield [substitute(term, {terms.inside.scalar(term_at(atom, terms.index)): extreme})]
     for name in terms.local(term):
         x, domain = symbol(name), terms.inside.region.domains[name]
         slope = derivative(term, name, {})
@@ -216,7 +216,7 @@ def _cauchy_schwarz(terms: Terms) -> Iterator[Fact]:
 
 def _at_named_indices(goal: Expression, facts: Facts) -> Iterator[Fact]:
     """At the indices of the goal's elements, and at one where each of its extremes is reached."""
-    indices = []
+    indices: list[Expression] = []
     for name in (part for part in dict.fromkeys(walk(goal)) if part in facts.atoms):
         if (atom := facts.atoms[name]).operator == "element":
             indices += atom.arguments
@@ -224,7 +224,8 @@ def _at_named_indices(goal: Expression, facts: Facts) -> Iterator[Fact]:
             indices.append(index := facts.index(f"{atom.index.name}*", *atom.ends))
             yield (reached := equals(name, term_at(atom, index))), [said("Take {} such that {}.", index, reached)]
     for index in dict.fromkeys(indices):
-        yield from ((bound, [said("From one of its terms, {}.", bound)]) for bound in bounds_at(index, facts))
+        for bound in bounds_at(index, facts):
+            yield bound, [said("From one of its terms, {}.", bound)]
 
 
 def _using(found: list[Fact], goals: list[Expression], facts: Facts, budget: int) -> Steps | None:
@@ -246,7 +247,7 @@ def _by_replacing(goal: Expression, found: list[Fact], facts: Facts) -> Steps | 
             for bound in solutions(slack(fact[0]), name, facts.goals.context(facts.region).term)[:1]:
                 weaker = goal.at(**{name: bound})
                 beside = [other for other in found if symbols_in(other[0]) <= symbols_in(weaker)]
-                if steps := _using([fact, *beside], [slack(goal) >= slack(weaker), weaker], facts, THOROUGH):
+                if steps := _using([fact, *beside], [slack(goal) >= slack(weaker), weaker], facts, 3 * THOROUGH):
                     return steps
     return None
 
