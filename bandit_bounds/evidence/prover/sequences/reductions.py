@@ -59,9 +59,10 @@ def _prove(goal: Expression, known: Facts, depth: int) -> Steps | None:
     reductions: list[Callable[[], Steps | None]] = [
         lambda: _by_partial_sums(goal, known, depth),
         lambda: named(directly),
-        lambda: named(by_terms),
+        lambda: named(functools.partial(by_terms, budget=2 * QUICK)),
         lambda: by_potential(goal, known, inner) if depth else None,
         lambda: named(functools.partial(by_relating, is_quick=True)),
+        lambda: named(functools.partial(by_terms, budget=THOROUGH)),
         lambda: by_induction(goal, known, inner) if depth else None,
         lambda: named(functools.partial(by_relating, is_quick=False)),
     ]

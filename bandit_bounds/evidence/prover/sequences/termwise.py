@@ -140,14 +140,14 @@ def _combinations(goal: Expression, terms: Terms) -> Iterator[Combination]:
             yield {name: terms.facts.goals.simplified(size, terms.facts.region) for name, size in summed.items()}
 
 
-def by_terms(goal: Expression, facts: Facts) -> Steps | None:
+def by_terms(goal: Expression, facts: Facts, *, budget: int) -> Steps | None:
     """The goal is a sum of inequalities, one for each index: by linearity alone, or with tangent lines."""
     for terms in groups_in(goal, facts):
         for combination, sign in itertools.product(_combinations(goal, terms), "≥>" if is_strict(goal) else "≥"):
             with contextlib.suppress(NotShownError):
                 summed = total([_times(size, name) for name, size in combination.items()])
                 enough = node(">" if is_strict(goal) and sign == "≥" else "≥", slack(goal), summed)
-                if (closing := facts.shows(enough)) and (found := terms.added(combination, sign, THOROUGH)):
+                if (closing := facts.shows(enough)) and (found := terms.added(combination, sign, budget)):
                     return found[1] + under(said("So {}, since {}:", goal, enough), closing)
     return None
 
@@ -260,5 +260,5 @@ def by_relating(goal: Expression, known: Facts, *, is_quick: bool) -> Steps | No
     if not found:
         return None
     if is_quick:  # One fact is often enough, and makes the shorter proof.
-        return next(filter(None, (_using([fact], [goal], facts, QUICK) for fact in found)), None)
+        return next(filter(None, (_using([fact], [goal], facts, 2 * QUICK) for fact in found)), None)
     return _using(found, [goal], facts, THOROUGH) or _by_replacing(goal, found, facts)
