@@ -127,6 +127,8 @@ class _Parser:
         while mark := self.take("!", "transpose"):
             if mark.kind == "!" and self.next.kind == "!":
                 raise self.error("a double factorial is not taken", mark)
+            if mark.kind == "transpose" and _is_number(tree):
+                raise self.error("only a vector or a matrix has a transpose", mark)
             tree = node("Gamma", tree + 1) if mark.kind == "!" else node("transpose", tree)
         if caret := self.take("^"):
             with self.inside("^"):
@@ -171,7 +173,7 @@ class _Parser:
     def atom(self) -> Expression:
         token = self.next
         if token.kind == "⟨":
-            if len(pair := self.group(most=2)) < 2:
+            if len(pair := self.group(most=2)) < 2 or any(map(_is_number, pair)):
                 raise self.error("an inner product takes two vectors", token)
             return node("inner", *pair)
         if token.kind in _CLOSERS:
@@ -221,11 +223,11 @@ class _Parser:
 
     def element(self, token: Token) -> Expression:
         whole = self.meanings[token.text]
-        return (
-            element(whole.name, *self.group(most=2))
-            if token.text == sequence_key(whole.name) and self.take("_")
-            else whole
-        )
+        if token.text != sequence_key(whole.name):
+            return whole
+        if not self.take("_") or self.next.kind != "{":
+            raise self.error("expected an index, as in a_i or a_{t+1}", token)
+        return element(whole.name, *self.group(most=2))
 
     def applied(self, token: Token) -> Expression:
         count = len(self.meanings[function_key(token.text)].operands)
@@ -236,8 +238,8 @@ class _Parser:
     def norm(self, bar: Token) -> Expression:
         """‖x‖, ‖x‖_2 or ‖x‖_A. A power may stand before the subscript."""
         x = self.sum()
-        if not self.take("‖"):
-            raise self.error("this norm is never closed", bar)
+        if not self.take("‖") or _is_number(x):
+            raise self.error("a norm is of a vector, between two ‖", bar)
         exponent = self.latex_argument() if self.take("^") else None
         weight = self.atom() if self.take("_") else as_expression(2)
         if _is_number(weight) and weight != as_expression(2):
@@ -355,7 +357,8 @@ class _Parser:
         if exponent == -as_expression(1) and name not in FUNCTIONS and not name.removeprefix("log").isdigit():
             raise self.error(f"the inverse of {name} is not read", function)
         start = self.at
-        argument = self.argument(function)
+        if _is_number(argument := self.argument(function)) and name in ("det", "trace"):
+            raise self.error(f"{name} takes a matrix", function)
         base = name.removeprefix("log")
         tree = node("log", argument) / node("log", int(base)) if base.isdigit() else node(name, argument)
         if name in SHORTHANDS:

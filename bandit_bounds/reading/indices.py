@@ -27,7 +27,7 @@ def subscripted(text: str) -> Iterator[tuple[str, list[str]]]:
     for found in _SUBSCRIPTED.finditer(text):
         below = found[2] or found[3] or ""
         if stem := _stem(found[1]):
-            yield stem, (below if found[2] or len(below) > 2 or below.isdigit() else below[0]).split(",")
+            yield stem, (below if found[2] or len(below) > 2 or below.isdigit() else below[:1]).split(",")
         yield from subscripted(found[2] or "")
 
 
@@ -79,6 +79,11 @@ def indices_of(statement: str, clauses: Sequence[Clause]) -> Indices:
     bound |= {name for name in lengths if sum(name in _letters(text) for text in texts) == 1}
     found = Indices(bound, declared - {"I"} | {name for clause in clauses for name in clause.declared})
     letters, uses = set(found.bound), [use for text in texts for use in subscripted(text)]
+    # With "a_{t+1} ≤ q a_t" and a declared T, the statement's a_T is an entry of that sequence.
+    of_clauses = [use for text in texts[1:] for use in subscripted(text)]
+    for stem, below in (use for use in subscripted(statement) if use not in of_clauses):
+        if (own := _letters(" ".join(below))) and own <= declared:
+            letters |= {x for other, at in of_clauses if other == stem for x in _letters(" ".join(at))} - declared
     definitions = [(c.groups[0][0], c.groups[1][0]) for c in clauses if list(c.signs) == ["="]]
     for _ in range(len(definitions) + 1):
         found.sequences = {stem: len(below) for stem, below in uses if _letters(" ".join(below)) & letters}
