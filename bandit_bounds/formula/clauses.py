@@ -96,7 +96,7 @@ def _is_open_ended(text: str, following: str) -> bool:
         return True
     if len(signs) > 1 or not _is_constant(sides[0]) or not name_of(next_sides[0]):
         return False
-    is_closed = len(next_signs) == 1 and _is_constant(next_sides[1])
+    is_closed = len(next_signs) == 1 and _is_constant(next_sides[1]) and next_sides[1].strip() != sides[0].strip()
     return not next_signs or (is_closed and {*signs, *next_signs} in ({*"≤<"}, {"≤"}, {"<"}, {*"≥>"}, {"≥"}, {">"}))
 
 
@@ -128,6 +128,8 @@ def _membership(typed_names: str, place: str) -> Clause | None:
         return None
     if (listed := _LISTED.fullmatch(place)) and (not listed[2] or listed[1].strip() == str(int(listed[2][:99]) - 1)):
         return Clause([[listed[1]], group, [listed[3]]], "≤≤", declared, is_whole=True)
+    if re.fullmatch(r"\\?\{\s*0\s*,\s*1\s*\\?\}", place):
+        return Clause([["0"], group, ["1"]], "≤≤", declared, is_whole=True)
     if first_numbers := re.fullmatch(r"\[([^,]+)\]", place):
         return Clause([["1"], group, [first_numbers[1]]], "≤≤", declared, is_whole=True)
     if space := _SPACE.fullmatch(re.sub(r"[{}()\s]", "", place)):

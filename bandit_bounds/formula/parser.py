@@ -124,6 +124,7 @@ class _Parser:
     def power(self) -> Expression:
         first = self.next
         tree = self.atom()
+        tree = node("max", tree, 0) if self.take("positive") else tree
         while mark := self.take("!", "transpose"):
             if mark.kind == "!" and self.next.kind == "!":
                 raise self.error("a double factorial is not taken", mark)

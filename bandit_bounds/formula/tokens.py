@@ -192,6 +192,12 @@ class _Lexer:
                 yield Token("transpose", "⊤", start, self.at)
             elif self.take(_DOUBLE_BAR) if self.arrays or sign != "|" else None:
                 yield Token("‖", "‖", start, self.at)
+            elif (
+                self.read
+                and self.read[-1].kind in (")", "]")
+                and self.take(re.compile(r"_\+|[_^]\{\+\}|\^\+(?![\w(\\])|₊"))
+            ):
+                yield Token("positive", "+", start, self.at)
             elif sign == "_" and self.read and self.read[-1].kind in ("element", "‖", "number", "}"):
                 yield from self.below()
             elif random := self.about_a_process():
@@ -227,7 +233,8 @@ class _Lexer:
         self.at = start = self.at + 1
         yield Token("_", "_", start - 1, start)
         if single := self.take(_ONE_INDEX):
-            name = name_of(single[0]) or single[0]
+            if (name := name_of(single[0]) or single[0]) == "infty":
+                raise pointing_at(self.source, start, self.at, "only the Euclidean norm and ‖x‖_A are taken")
             if not name.isdigit() and (name, "") not in self.spellings:
                 raise self.unknown(name, start)
             kind = "number" if name.isdigit() else "element" if name in self.arrays else "name"

@@ -56,15 +56,28 @@ class Indices:
     sequences: dict[str, int] = field(default_factory=dict)
     """Each with its number of indices."""
 
+    general: list[Clause] = field(default_factory=list)
+    """The equations that define a sequence in a letter which is also declared, as in S_t = … with t in N."""
+
     def free_in(self, clause: Clause) -> set[str]:
         """Those for which the clause holds at every index. In a hypothesis, a declared letter is that one value."""
-        text = clause.text
-        own = (
-            _indices(text, self.sequences) | (_letters(text) & self.bound) if _indices(text, self.sequences) else set()
-        )
-        if any(stem in self.sequences for stem, _ in subscripted(text)) and list(clause.signs) == ["="]:
-            own |= _indices(clause.groups[0][0], self.sequences)
+        if not (own := _indices(clause.text, self.sequences)):
+            return set()
+        own |= _letters(clause.text) & self.bound
+        if any(clause is other for other in self.general):
+            return own - (self.declared - self.bound - _indices(clause.groups[0][0]))
         return own - (self.declared if clause.is_hypothesis else self.declared - self.bound)
+
+    def refuse_if_ambiguous(self, clauses: Sequence[Clause]) -> None:
+        """With t declared, is a_t > 0 about every entry or one? It is one if something else is said of them all."""
+        told = {stem for c in clauses for stem, at in subscripted(c.text) if _letters(" ".join(at)) & self.free_in(c)}
+        for clause in (clause for clause in clauses if not clause.is_hypothesis):
+            for stem, below in subscripted(clause.text):
+                if stem in self.sequences.keys() - told and (own := _letters(" ".join(below)) - self.free_in(clause)):
+                    raise InputError(
+                        f'ambiguous: for a condition on every entry of {stem}, add "for all {min(own)}"; '
+                        "for one on that entry alone, put it before a =>"
+                    )
 
 
 def indices_of(statement: str, clauses: Sequence[Clause]) -> Indices:
@@ -84,19 +97,30 @@ def indices_of(statement: str, clauses: Sequence[Clause]) -> Indices:
     for stem, below in (use for use in subscripted(statement) if use not in of_clauses):
         if (own := _letters(" ".join(below))) and own <= declared:
             letters |= {x for other, at in of_clauses if other == stem for x in _letters(" ".join(at))} - declared
-    definitions = [(c.groups[0][0], c.groups[1][0]) for c in clauses if list(c.signs) == ["="]]
-    for _ in range(len(definitions) + 1):
+    equations = [c for c in clauses if list(c.signs) == ["="] and not c.is_hypothesis]
+    heads = [use for clause in equations for use in subscripted(clause.groups[0][0])]
+    started = [stem for stem, below in heads if below[0].isdigit()]
+    varied = [stem for stem, below in uses if any(other == stem and at != below for other, at in uses)]
+    for _ in range(len(equations) + 1):
         found.sequences = {stem: len(below) for stem, below in uses if _letters(" ".join(below)) & letters}
-        for left, right in definitions:
-            own = dict(subscripted(left))
-            has_start = any(
-                stem in own and below[0].isdigit() for text, _ in definitions for stem, below in subscripted(text)
-            )
-            used = _letters(_SUBSCRIPTED.sub(" ", right)) | _indices(
-                right, [*found.sequences, *(own if has_start else ())]
-            )
-            letters |= (_indices(left) & used) - declared
+        defined: set[str] = set()
+        for clause in sorted(equations, key=lambda clause: len(_indices(clause.groups[0][0]) & declared)):
+            (left, *_), (right, *_) = clause.groups
+            if (
+                not _SUBSCRIPTED.fullmatch(left.strip())
+                or not (own := _indices(left))
+                or not name_of(left.split("_")[0])
+            ):
+                continue
+            stem, values = next(subscripted(left))[0], _letters(_SUBSCRIPTED.sub(" ", right))
+            letters |= own & (values | _indices(right, [*found.sequences, *started])) - declared
+            is_a_sequence = stem in (*found.sequences, *varied) or _indices(right, found.sequences)
+            if stem not in defined and is_a_sequence and own & declared & (values | _indices(right)):
+                letters |= own
+                found.general.append(clause)
+            defined.add(stem)
     for stem, below in uses:
         if stem in found.sequences and (len(below) > MOST_INDICES or len(below) != found.sequences[stem]):
             raise InputError(f"the sequence {stem} must have the same number of indices everywhere: one or two")
+    found.refuse_if_ambiguous(clauses)
     return found

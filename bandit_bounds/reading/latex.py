@@ -42,9 +42,11 @@ _NOT_TAKEN = {
     r"\\(?:Leftrightarrow|iff)": "an equivalence; prove each direction",
 }
 _IMPLIES = re.compile(r"(?<![<=>])=>|⇒|⟹|\\(?:Rightarrow|Longrightarrow|implies)(?![a-zA-Z])")
+_DOTS = r"(?:\\[lc]?dots[bc]?|\.\.\.|…)"
+_LISTED = rf"({_LETTER}|\\[a-z]+)_\{{?1\}}?\s*,(?:\s*\1_\{{?2\}}?\s*,)?\s*{_DOTS}\s*,\s*\1_(?:[a-zA-Z]|\{{[a-zA-Z]\}})"
 _FOR_ALL = re.compile(
     r",?(?:\s|\\q?quad|\\[,; ])*(?:\\forall|∀|for (?:all|every)|\\text\{\s*for (?:all|every)\s*\})"
-    r"\s*[a-z](?:\s*,\s*[a-z])?(?![\w_])"
+    r"\s*([a-z])(?:\s*,\s*[a-z](?=\s*(?:[:,;.]|$)))?(?![\w_])"
     r"(?:\s*(?:\\in|∈|in)\s*(?:\[[a-zA-Z]\]|\\mathbb\{N\}|N)|\s*(?:\\geq?|>=|≥)\s*1(?![\d.]))?"
 )
 _CONTINUES = re.compile(rf"(?:\s|\\q?quad|\\[,;! ])*(?:{RELATION.pattern}|[-+−]|\\times|\\cdot)")
@@ -111,16 +113,22 @@ def with_known_ranges(text: str, everything: str) -> str:
     return re.sub(rf"{_BIG}_(?:([a-z])|\{{\s*([a-z])\s*\}})(?!\^)", ranged, text)
 
 
-def without_for_all(condition: str) -> str:
-    """A condition on a sequence holds at every index, so saying so adds nothing. It cannot be limited to some."""
+def with_every_index(condition: str, unused: str) -> str:
+    """What is said of every index gets an index of its own, `unused`, so that it cannot be taken for one entry."""
+    condition = re.sub(_LISTED, lambda found: f"{found[1]}_{unused}", condition)
+    if re.search(_DOTS, re.sub(r"\{[^{}]*\}", "", condition)):
+        raise InputError(f"in {condition.strip()[:60]!r}: write dots with an index, as in a_i >= a_{{i+1}}")
     if "_" not in condition or not (found := _FOR_ALL.search(condition)):
         return condition
-    rest = condition[found.end() :]
-    if rest.strip(" .$") and found.start() and not re.match(r"\s*[,;]", rest):
-        raise InputError(
-            f"in {condition.strip()[:60]!r}: a condition holds at every index, and cannot be limited to some"
-        )
-    return condition[: found.start()] + rest.lstrip(" :,") if re.match(r"\s*([:,;.$]|$)", rest) else condition
+    before, rest = condition[: found.start()], condition[found.end() :]
+    if not re.match(r"\s*([:,;.$]|$)", rest):
+        if before.strip():
+            raise InputError(f"in {condition.strip()[:60]!r}: a condition holds at every index, not only at some")
+        return condition
+    index = re.compile(rf"(?<![a-zA-Z\\]){found[1]}(?![a-zA-Z])")
+    if not before.strip():
+        return index.sub(unused, rest.lstrip(" :,"))
+    return index.sub(unused, before) + re.sub(r"^\s*,", ";", rest)
 
 
 def implication(text: str) -> tuple[list[str], str]:

@@ -87,9 +87,10 @@ def _worst_link(links: Sequence[Expression]) -> Expression:
 
 def _lemma_texts(text: str, where: Sequence[str]) -> list[str]:
     """Only a lemma is rewritten so. In a statement about a play, μ^* and \\bar R have meanings of their own."""
-    texts = [
-        latex.with_plain_ranges(latex.with_plain_names(part)) for part in (text, *map(latex.without_for_all, where))
-    ]
+    words = re.sub(r"\\[a-zA-Z]+", "", " ".join([text, *where]))
+    unused = next((letter for letter in "jkmrsuvwzqhgfdcbaypx" if letter not in words), "J")
+    text, *where = (latex.with_plain_names(part) for part in (text, *where))
+    texts = [latex.with_plain_ranges(part) for part in (text, *(latex.with_every_index(x, unused) for x in where))]
     return [latex.with_known_ranges(part, " ".join(texts)) for part in texts]
 
 

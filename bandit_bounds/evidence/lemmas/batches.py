@@ -197,6 +197,7 @@ class Batch:
 
     def _folded(self, tree: Expression, at: Axes) -> Floats:
         (fold, neutral), index = _FOLDS[tree.operator], tree.index.name
+        at = {name: at[name] for name in tree.unbound}  # The value is kept, and may be used outside the other sums.
         first, last = (np.rint(self(end, at)).astype(int) for end in tree.ends)
         span = range(first.min(), max(last.max(), first.min()) + 1)
         behind = max((axis.ndim for axis in at.values()), default=3)
