@@ -223,7 +223,7 @@ class Claim:
 
     @cached_property
     def variables(self) -> dict[str, Var]:
-        arrays = [array_setting(name, array) for name, array in self.arrays.items()]
+        arrays = [array_setting(name, array) for name, array in self.arrays.items() if not array.law]
         return variables_in(self.parts, [*arrays, *self.settings])
 
     @property

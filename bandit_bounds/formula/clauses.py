@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 from bandit_bounds.core.errors import InputError
 from bandit_bounds.formula.expression import Expression, symbol
+from bandit_bounds.formula.laws import FAMILIES
 from bandit_bounds.formula.notation import ACCENTS, GREEK
 from bandit_bounds.formula.parser import parse
 from bandit_bounds.formula.tokens import (
@@ -25,7 +26,7 @@ MAX_VARIABLES = 12
 MAX_CLAUSES = 100
 
 _SEPARATOR = re.compile(r"[,;]|(?<![\w\\])and\b")
-_WORDS = re.compile(r"\\(?:text|mbox)\{\s*(and|for all|for|is|integer|real)\s*\}")
+_WORDS = re.compile(r"\\(?:text|mbox)\{\s*(and|for all|for|is|integer|real|iid|i\.i\.d\.)\s*\}")
 _LAYOUT = re.compile(r"[$~∀]|\\[,;:! ()\[\]]|\\(?:left|right|q?quad|forall)(?![a-zA-Z])|\bfor(?: all| any| every)?\b")
 _INFINITY = re.compile(r"\s*([-−+]?)\s*(?:inf|infinity|\\?infty|∞|oo)\s*", re.IGNORECASE)
 _MEMBERSHIP = re.compile(r"(.+?)(?:\bin\b|∈|\\in\b)(.+)", re.DOTALL)
@@ -33,6 +34,22 @@ _KIND = re.compile(r"(.+?)\s+(?:(?:is|are)\s+)?(?:an?\s+)?(?:(positive)\s+)?(rea
 _NUMBER_SET = re.compile(r"(?:\\math(?:bb|bf))?([RZNℝℤℕ])(?:[_^]?(\+|>0|0|(?:>=|≥|\\geq?)0))?")
 _SPACE = re.compile(r"(?:\\math(?:bb|bf))?[Rℝ]\^([a-zA-Z]|[1-9][0-9]*)(?:(?:\\times|[x×*])([a-zA-Z]|[1-9][0-9]*))?")
 _LISTED = re.compile(r"\\?\{(.+?),(?:\s*([0-9]+)\s*,)?\s*(?:\.\.\.?|…|\\[lc]?dots)\s*,(.+?)\\?\}")
+_FAMILY_NAMES = {name.lower(): name for name in FAMILIES} | {
+    **dict.fromkeys(("n", "𝒩", "gaussian"), "Normal"),
+    **{"ber": "Bernoulli", "bern": "Bernoulli", "bin": "Binomial", "u": "Uniform", "unif": "Uniform"},
+    **{"exp": "Exponential", "poi": "Poisson", "rad": "Rademacher"},
+}
+_DRAWN = re.compile(
+    r"(.+?)(?:\\sim(?![a-zA-Z])|∼|\s(?:is |are )?(?=(?:random|iid|i\.i\.d|martingale|sub-?[gG]aussian)\b))(.+)"
+)
+_LAW = re.compile(
+    r"\s*([^\W\d][\w.-]*)(?: differences?| variables?)?\s*(?:\((.*)\)|\[(.*)\])?\s*(?:iid|i\.i\.d\.?)?\s*"
+)
+_TILDE = re.compile(
+    r"~(?!\s*(?:and|for|log|sqrt|exp\())"
+    r"(?=\s*(?:\\(?:math[a-z]+|text|operatorname)\s*\{?)?(?:[NU𝒩]\}?\s*[(\[]|[A-Za-z]{3}))"
+)
+"""Before a law. Elsewhere it is LaTeX's space."""
 _LETTER_NAMES = (*GREEK, "lam", "eps", "ell")
 _RESERVED = (*FUNCTIONS, "sum", "gaps")
 
@@ -51,6 +68,8 @@ class Clause:
     """The dimensions, if what it declares are vectors or matrices."""
     is_hypothesis: bool = False
     """It stood before a ⇒."""
+    family: str = ""
+    """If it gives a law. Its groups are then the random names, and the law's parameters."""
 
     @property
     def text(self) -> str:
@@ -101,6 +120,7 @@ def _is_open_ended(text: str, following: str) -> bool:
 
 
 def _pieces(text: str) -> list[str]:
+    text = _TILDE.sub("∼", text)
     parts, separators = _split(_LAYOUT.sub(" ", _WORDS.sub(r" \1 ", text)).strip().rstrip("."), _SEPARATOR)
     pieces: list[str] = []
     for separator, part in zip([";", *separators], parts, strict=True):
@@ -146,7 +166,20 @@ def _membership(typed_names: str, place: str) -> Clause | None:
     return Clause([["0"], group], "≤<"[is_positive], declared, is_whole, note)
 
 
+def _drawn(typed_names: str, typed_law: str) -> Clause:
+    law = _LAW.fullmatch(re.sub(r"\\(?:math[a-z]+|operatorname|text)\s*(?:\{([\w .-]+)\}|(\w))", r"\1\2", typed_law))
+    if not law or not (family := _FAMILY_NAMES.get(re.sub("[.-]", "", law[1].lower()))):
+        raise InputError(f"{typed_law.strip()[:40]!r} is no law that is taken; these are: {', '.join(FAMILIES)}")
+    parameters, expected = _split(typed, _SEPARATOR)[0] if (typed := law[2] or law[3]) else [], FAMILIES[family][0]
+    if len(parameters) != len(expected.split()):
+        raise InputError(f"write this law as {family}{f'({expected})' * bool(expected)}")
+    names = [variable_name(name) for name in _split(typed_names, _SEPARATOR)[0]]
+    return Clause([names, parameters], (), names, family=family)
+
+
 def _clause(text: str) -> Clause:
+    if drawn := _DRAWN.fullmatch(text):
+        return _drawn(drawn[1], drawn[2])
     if (member := _MEMBERSHIP.fullmatch(text)) and (clause := _membership(member[1], member[2].strip())):
         return clause
     if kind := _KIND.fullmatch(text):

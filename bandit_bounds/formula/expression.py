@@ -13,7 +13,7 @@ from bandit_bounds.formula.domain import Domain, Reader, interval
 
 _DERIVED = ("operator", "operands", "_hash", "unbound")
 RELATIONS = ("≤", "<", "≥", ">", "=")
-OVER_AN_INDEX = ("series", "product", "largest", "smallest")
+OVER_AN_INDEX = ("series", "product", "largest", "smallest", "some", "every")
 """Each has a term, the index that it binds, and that index's first and last value."""
 
 

@@ -37,12 +37,16 @@ _MARKS = {
     "prime": ("#′", "{#'}"),
     "star": ("#*", "{#^*}"),
 }
-_OF_ARRAYS = {
+_TEMPLATES = {
     "inner": ("⟨#⟩", r"\left\langle #\right\rangle"),
     "norm": ("‖#‖", r"\left\|#\right\|"),
     "det": ("det(#)", r"\det\left(#\right)"),
     "trace": ("tr(#)", r"\mathrm{tr}\left(#\right)"),
     "identity": ("I", "I"),
+    "mean": ("E[#]", r"\mathbb{E}\left[#\right]"),
+    "chance": ("Pr[#]", r"\Pr\left[#\right]"),
+    "some": ("∃ #3 ≤ #2 ≤ #4: #1", r"\exists\, #3 \le #2 \le #4 : #1"),
+    "every": ("∀ #3 ≤ #2 ≤ #4: #1", r"\forall\, #3 \le #2 \le #4 : #1"),
 }
 _BIG = {"series": ("Σ", r"\sum"), "product": ("∏", r"\prod"), "largest": ("max", r"\max"), "smallest": ("min", r"\min")}
 
@@ -150,8 +154,8 @@ def _shown(part: Expression) -> Expression | None:
             return rewrite(part.argument, _shown) ** mark
         case "forall":
             return _written("#1 for all #2", r"#1 \text{ for all } #2", part.operands)
-        case name if name in _OF_ARRAYS:
-            return _written(*_OF_ARRAYS[name], part.operands)
+        case name if name in _TEMPLATES:
+            return _written(*_TEMPLATES[name], part.operands)
         case "integrand":
             return rewrite(opened(part), _shown)
         case "entry":

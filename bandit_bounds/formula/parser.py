@@ -29,7 +29,7 @@ from bandit_bounds.formula.notation import to_text
 from bandit_bounds.formula.observables import UNSPECIFIC
 from bandit_bounds.formula.operators import OPERATORS, SHORTHANDS
 from bandit_bounds.formula.sequences import element
-from bandit_bounds.formula.tokens import FUNCTIONS, Token, function_key, pointing_at, sequence_key, tokenize
+from bandit_bounds.formula.tokens import FUNCTIONS, HAS_DRAWS, Token, function_key, pointing_at, sequence_key, tokenize
 
 MAX_DEPTH = 30
 MAX_EXPONENT = 1000
@@ -40,6 +40,7 @@ _CLOSERS = {"(": ")", "[": "]", "{": "}", "⌈": "⌉", "⌊": "⌋", "⟨": "�
 _ROUNDINGS = {"⌈": "ceil", "⌊": "floor"}
 _LETTERS = ("name", "pi", "e")
 _ATOMS = ("number", "function", "frac", "sum", "series", "E", "Pr", "random", "element", "applied", *_LETTERS)
+_QUANTIFIERS = ("some", "every")
 _WITH_RATES = {"T", "t", "n", "K", "k"}
 """Bounds raise these to fractions, so T^2/3 is likelier to be a rate than a third."""
 
@@ -200,6 +201,8 @@ class _Parser:
                     if token.text == "prod" and not index:
                         raise self.error(r"write a product as prod(a_t, t, 1, T) or \prod_{t=1}^T a_t", token)
                     return self.series_call(token, index) if index else self.sum_over_gaps(token)
+                case "series" if token.text in _QUANTIFIERS:
+                    raise self.error("∃ and ∀ may only begin an event, inside Pr[…]", token)
                 case "series":
                     return self.series(token.text)
                 case "element":
@@ -208,6 +211,11 @@ class _Parser:
                     return self.applied(token)
                 case "‖":
                     return self.norm(token)
+                case "E" if HAS_DRAWS in self.meanings:
+                    x = self.atom()
+                    return node("mean", x**2) - node("mean", x) ** 2 if token.text == "Var" else node("mean", x)
+                case "Pr" if HAS_DRAWS in self.meanings:
+                    return node("chance", self.bracketed_event())
                 case "E":
                     return binders.E(self.atom())
                 case "Pr":
@@ -266,19 +274,28 @@ class _Parser:
         opener = self.next
         self.at += 1
         with self.inside(opener.kind):
-            event = self.joined("or", lambda: self.joined("and", self.comparison))
+            event = self.event()
         if not self.take(_CLOSERS[opener.kind]):
             raise pointing_at(self.source, opener.start, opener.end, "this bracket is never closed")
         return event
 
-    def joined(self, connective: str, part: Callable[[], Expression]) -> Expression:
+    def event(self) -> Expression:
+        return self.joined(["or"], lambda: self.joined(["and", ","], self.comparison))
+
+    def joined(self, connectives: list[str], part: Callable[[], Expression]) -> Expression:
         tree = part()
-        while self.take(connective):
-            tree = node(connective, tree, part())
+        while sign := self.take(*connectives):
+            before, after = self.tokens[self.at - 2], self.next
+            if sign.kind == "," and before.kind == after.kind == "number" and sign.end == after.start:
+                raise self.error("write decimals with a point, and thousands with no separator", before)
+            tree = node(connectives[0], tree, part())
         return tree
 
     def comparison(self) -> Expression:
-        """Or a chain of them, such as 1 < regret ≤ 2."""
+        """Or a chain of them, such as 1 < regret ≤ 2. A quantifier reaches to the end of the event."""
+        if self.next.kind == "series" and self.next.text in _QUANTIFIERS and HAS_DRAWS in self.meanings:
+            with self.inside("series"):
+                return self.series(self.expect("series").text, self.event)
         sides, links = [self.sum()], []
         while sign := self.take("relation"):
             sides.append(self.sum())
@@ -434,13 +451,13 @@ class _Parser:
         self.at += 3 if is_braced else 1
         return as_expression(math.inf)
 
-    def series(self, operator: str) -> Expression:
+    def series(self, operator: str, term: Callable[[], Expression] | None = None) -> Expression:
         _, index, _, first = self.expect("{"), self.expect("name").text, self.expect("="), self.sum()
         if self.take(".."):  # As it is echoed: Σ_{t=1..T}(term).
             last, _ = self.last_index(self.sum), self.expect("}")
             return node(operator, self.summand(index, self.atom), entry(index), first, last)
         _, _, last = self.expect("}"), self.expect("^"), self.last_index(self.atom)
-        return node(operator, self.summand(index, self.term), entry(index), first, last)
+        return node(operator, self.summand(index, term or self.term), entry(index), first, last)
 
     def sum_over_gaps(self, sign: Token) -> Expression:
         if not self.has_gaps or self.enclosing.count("sum") > 1:

@@ -9,7 +9,8 @@ from fractions import Fraction
 from bandit_bounds.core.digits import working_bits
 from bandit_bounds.formula.domain import Domain
 from bandit_bounds.formula.evaluation import Scope
-from bandit_bounds.formula.expression import Expression, as_expression, conjuncts, symbol, unwrapped, walk
+from bandit_bounds.formula.expression import Expression, as_expression, conjuncts, substitute, symbol, unwrapped, walk
+from bandit_bounds.formula.laws import Distribution
 from bandit_bounds.formula.notation import to_text
 from bandit_bounds.formula.sequences import Array, Recurrence, element
 from bandit_bounds.formula.series import rational
@@ -63,6 +64,15 @@ def _ends(condition: Expression) -> Iterator[_End]:
                     yield _End(x.name if x.operator == "symbol" else f"{x.name}[]", other, is_low, sign in "<>")
 
 
+def _described(draw: Expression, law: Distribution) -> Text:
+    parameters = ["(", joined(", ", [*map(Text, law.parameters)]), ")"] if law.parameters else []
+    conditions = [Text(substitute(condition, {element(draw.name): draw})) for condition in law.conditions]
+    is_independent = bool(draw.arguments) and law.family not in ("iid", "martingale")
+    kind = {"martingale": "martingale differences"}.get(law.family, law.family)
+    head = Text(draw, " " if law.is_a_class else " ~ ", kind, *parameters, ", independent" * is_independent)
+    return Text(head, ", with ", joined(" and ", conditions)) if conditions else head
+
+
 @dataclass(frozen=True)
 class Region:
     domains: Mapping[str, Domain]
@@ -88,6 +98,10 @@ class Region:
                 kept.append(condition)
         arrays = {name: replace(array, domain=domains.pop(f"{name}[]")) for name, array in self.arrays.items()}
         return replace(self, domains=domains, arrays=arrays, conditions=tuple(dict.fromkeys(kept)))
+
+    @property
+    def laws(self) -> dict[str, Distribution]:
+        return {name: array.law for name, array in self.arrays.items() if array.law}
 
     def without(self, name: str) -> Region:
         return replace(self, domains={other: domain for other, domain in self.domains.items() if other != name})
@@ -115,6 +129,9 @@ class Region:
             ranges.append(Text("whole " * domain.whole, symbol(name), " in ", opening, low, ", ", high, closing))
         for name, array in self.arrays.items():
             entry = element(name, *map(symbol, "ij"[: array.n_indices]))
+            if array.law:
+                ranges.append(_described(entry, array.law))
+                continue
             space = (
                 f"ℝ^{{{'×'.join(map(to_text, array.shape))}}}"
                 if array.shape

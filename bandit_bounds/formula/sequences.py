@@ -6,6 +6,7 @@ from typing import Any
 
 from bandit_bounds.formula.domain import Domain
 from bandit_bounds.formula.expression import OVER_AN_INDEX, Expression, as_expression, fresh, rewrite, walk
+from bandit_bounds.formula.laws import Distribution
 
 Shape = tuple[Expression, ...]
 """Empty for a number, (d,) for a vector, and (m, n) for a matrix."""
@@ -21,6 +22,8 @@ class Array:
     domain: Domain = field(default_factory=Domain)
     """Of every entry."""
     shape: Shape = ()
+    law: Distribution | None = None
+    """If it is random. Then it may also be one number, with no index."""
 
 
 @dataclass(frozen=True)

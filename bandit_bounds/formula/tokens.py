@@ -12,6 +12,8 @@ from bandit_bounds.formula.operators import OPERATORS, SHORTHANDS
 
 MAX_CHARACTERS = 2000
 MAX_TOKENS = 300
+HAS_DRAWS = "E[]"
+"""It stands among the names of a lemma about random variables."""
 
 FUNCTIONS = {word: name for name, row in OPERATORS.items() if row.is_reserved for word in row.words}
 RELATIONS = {
@@ -78,13 +80,15 @@ _UPRIGHT = re.compile(r"\\(?:mathrm|operatorname|text)\{([a-zA-Z]+)\}")
 _SUBSCRIPT = re.compile(r"(?:\\limits)?_(?:\{((?:[^{}]|\{[^{}]*\})*)\}|(\\?[a-zA-Z]+|[0-9]+))|([0-9]+|min|i)")
 _POSITIVE_PART = re.compile(r"[_^]?\+|[_^]\{\+\}")
 _NAME = re.compile(r"(?:\\(?:var(?!pi))?)?([a-zA-Z]+|[^\W\d_])(?:(_?[0-9]+)|_\\?([a-zA-Z]+)|_\{([-+,\w\s\\]+)\})?")
-_INDEX_BELOW = re.compile(r"(?:sum|prod|max|min|[Σ∑∏])(?:\\limits)?_\{\s*(\\?\w+)\s*=")
+_INDEX_BELOW = re.compile(r"(?:sum|prod|max|min|exists|forall|[Σ∑∏])(?:\\limits)?_\{\s*(\\?\w+)\s*=")
 _INDEX_IN_CALL = re.compile(r",\s*(\\?\w+)\s*(?=,)")
 _OVER_AN_INDEX = {"sum": "series", "prod": "product", "max": "largest", "min": "smallest"}
+_OVER_AN_INDEX |= {"exists": "some", "forall": "every"}
+_VARIANCE = re.compile(r"(?:\\(?:math[a-z]+|operatorname|text)\{Var\}|\\?Var|\\mathbb\{V\})(?=\s*(?:\\left)?[\[(])")
 _TRANSPOSED = re.compile(r"\^\s*(?:\\top|\\intercal|⊤|\{\s*(?:\\top|\\intercal|⊤|\\math(?:sf|rm)\s*\{?T\}?)\s*\})")
 _RAISED_T = re.compile(r"\^\s*(?:T|\{\s*T\s*\})")
 _DOUBLE_BAR = re.compile(r"‖|\|\||\\\||\\[lr]?Vert")
-_ONE_INDEX = re.compile(r"\\[a-zA-Z]+|[0-9]+|[^\W_]")
+_ONE_INDEX = re.compile(r"\\[a-zA-Z]+|[0-9]+|(?![²³¹⁰-⁹])[^\W\d_]")
 _OVER_SUBOPTIMAL_ARMS = re.compile(
     r"[ia]|[ia](≠|!=|\\neq?)([ia]?\^?\{?(\*|\\star|\\ast|⋆)\}?|1)|([ia](:|\\colon|\\mid|\|))?(Δ|\\Delta)_\{?[ia]\}?>0"
 )
@@ -235,7 +239,7 @@ class _Lexer:
         if single := self.take(_ONE_INDEX):
             if (name := name_of(single[0]) or single[0]) == "infty":
                 raise pointing_at(self.source, start, self.at, "only the Euclidean norm and ‖x‖_A are taken")
-            if not name.isdigit() and (name, "") not in self.spellings:
+            if not name.isdecimal() and (name, "") not in self.spellings:
                 raise self.unknown(name, start)
             kind = "number" if name.isdigit() else "element" if name in self.arrays else "name"
             yield from (Token(*pair, start, self.at) for pair in (("{", "{"), (kind, name), ("}", "}")))
@@ -249,12 +253,16 @@ class _Lexer:
     def about_a_process(self) -> tuple[str, str] | None:
         """The kind and the text of the next token, if it is E, Pr, something that they bind, or part of an event."""
         if any(token.kind == "Pr" for token in self.read):
-            if (relation := RELATION.match(self.text, self.at)) and not (relation[0] == "=" and self.is_below_a_sum()):
+            begins_a_range = [token.kind for token in self.read[-3:-1]] == ["series", "{"]
+            if (relation := RELATION.match(self.text, self.at)) and not begins_a_range:
                 self.at = relation.end()
                 return "relation", RELATIONS[relation[0]]
             if connective := self.take(_CONNECTIVE):
                 return (connective[1] or connective[2],) * 2
-        for name, pattern in (BINDERS | OBSERVABLES).items() if "regret" in self.names else ():
+        if HAS_DRAWS in self.names and self.take(_VARIANCE):
+            return "E", "Var"
+        known = BINDERS | OBSERVABLES if "regret" in self.names else BINDERS if HAS_DRAWS in self.names else {}
+        for name, pattern in known.items():
             match = pattern.match(self.text, self.at)
             if match and (match[0] in OBSERVABLES.keys() - {"R"} or spelling(match[0]) not in self.spellings):
                 self.at = match.end()

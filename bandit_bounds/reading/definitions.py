@@ -6,6 +6,7 @@ from itertools import islice
 
 from bandit_bounds.core.errors import InputError
 from bandit_bounds.formula.expression import Expression, node, rewrite, symbols_in, walk
+from bandit_bounds.formula.laws import speaks_of_draws
 from bandit_bounds.formula.sequences import Recurrence, at_indices, elements_in
 from bandit_bounds.formula.series import rational
 
@@ -62,6 +63,8 @@ class Definitions:
         if condition.operator != "=" or (left := condition.left).operator not in _NAMES:
             return False
         if _key(left) in self.equations or not _is_general(_arguments(left)) or condition.right.unbound - left.unbound:
+            return False
+        if left.operator == "symbol" and speaks_of_draws(condition.right):  # μ = E[X] is a condition on X.
             return False
         is_number = not symbols_in(condition.right) and not list(elements_in(condition.right))
         if left.operator == "symbol" and (left.name not in self.open_names or is_number):

@@ -17,7 +17,7 @@ _FUNCTION = re.compile(r"\s*(\\?[^\W\d]\w*)\s*\(([^()]+)\)\s*")
 def _stem(typed: str) -> str | None:
     """In `ka_i` the subscript belongs to a, and in `alpha_i` to all of it."""
     name = name_of(typed) or ""
-    if name in (*FUNCTIONS, "sum", "prod", "limits", "Vert", "rVert"):
+    if name in (*FUNCTIONS, "sum", "prod", "exists", "forall", "limits", "Vert", "rVert"):
         return None
     return name if typed[0] == "\\" or is_letter(name) or len(name) > 3 else name[-1:]
 
@@ -90,6 +90,8 @@ def indices_of(statement: str, clauses: Sequence[Clause]) -> Indices:
     # In "Σ_{j=1}^k a_j ≤ k", a k that stands nowhere else means every k.
     lengths = (name for c in clauses if list(c.signs) != ["="] for name in _LAST_INDEX.findall(c.text))
     bound |= {name for name in lengths if sum(name in _letters(text) for text in texts) == 1}
+    drawn = (below for c in clauses if c.family for name in c.declared for _, below in subscripted(name))
+    bound |= {name for below in drawn for name in _letters(" ".join(below))}
     found = Indices(bound, declared - {"I"} | {name for clause in clauses for name in clause.declared})
     letters, uses = set(found.bound), [use for text in texts for use in subscripted(text)]
     # With "a_{t+1} ≤ q a_t" and a declared T, the statement's a_T is an entry of that sequence.

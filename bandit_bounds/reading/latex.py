@@ -7,12 +7,13 @@ from collections.abc import Iterator
 from bandit_bounds.core.errors import InputError
 from bandit_bounds.formula.clauses import sides_of
 from bandit_bounds.formula.notation import GREEK
+from bandit_bounds.formula.observables import BINDERS
 from bandit_bounds.formula.tokens import RELATION, SPELLED
 
 _GROUP = r"\{(?:[^{}]|\{(?:[^{}]|\{[^{}]*\})*\})*\}"
 _LETTER = rf"\\(?:var)?(?:{'|'.join(GREEK)}|ell)(?![a-zA-Z])|(?<![a-zA-Z\\])(?:{'|'.join(GREEK)})|[^\W\d_]"
 _BELOW = rf"(_(?:{_GROUP}|\\?\w))?"
-_BIG = r"(\\?(?:sum|prod|max|min)|[Σ∑∏])(?:\\limits)?"
+_BIG = r"(\\?(?:sum|prod|max|min|exists|forall)|[Σ∑∏])(?:\\limits)?"
 _AT_MOST = r"(?:<=|≤|\\leq?\b)"
 _RANGES = (
     (r"(?P<i>\\?\w+?)\s*(?:\\in|∈|\sin\s)\s*\[(?P<last>[^\],]+)\]", "{}"),
@@ -26,6 +27,7 @@ _LAYOUT = (
     (rf"\\(?:label|tag\*?|[hv]?phantom|hspace\*?){_GROUP}|\\(?:nonumber|notag)(?![a-zA-Z])", " "),
     (rf"\\(?:overset|stackrel|underset){_GROUP}\s*\{{\s*({RELATION.pattern})\s*\}}", r" \1 "),
     (rf"(?:&&|\\qquad|\\quad)(?:&|\s|\\q?quad)*\(?\\(?:text|mbox){_GROUP}\)?(?=\s*(?:\\\\|$))", " "),
+    (rf"\\(?:overset|stackrel){_GROUP}\s*(?:\{{\s*\\sim\s*\}}|\\sim)", r"\\sim "),
     (r":=|\\coloneqq|\\triangleq|≔", "="),
 )
 _NOT_TAKEN = {
@@ -48,6 +50,10 @@ _FOR_ALL = re.compile(
     r",?(?:\s|\\q?quad|\\[,; ])*(?:\\forall|∀|for (?:all|every)|\\text\{\s*for (?:all|every)\s*\})"
     r"\s*([a-z])(?:\s*,\s*[a-z](?=\s*(?:[:,;.]|$)))?(?![\w_])"
     r"(?:\s*(?:\\in|∈|in)\s*(?:\[[a-zA-Z]\]|\\mathbb\{N\}|N)|\s*(?:\\geq?|>=|≥)\s*1(?![\d.]))?"
+)
+_QUANTIFIED = re.compile(
+    rf"(\\?exists|\\?forall|for all|[∃∀])(?![a-zA-Z_])(?:\s|\\[,;! ])*((?:[^:,{{}}]|{_GROUP})+?)(?:\s|\\[,;! ])*"
+    r"(?:[:,]|\\colon|(?:\\text\{\s*)?(?:s\.t\.|such that)(?:\s*\})?)"
 )
 _CONTINUES = re.compile(rf"(?:\s|\\q?quad|\\[,;! ])*(?:{RELATION.pattern}|[-+−]|\\times|\\cdot)")
 
@@ -86,6 +92,21 @@ def with_plain_names(text: str) -> str:
         while found := marked.search(text):
             text = f"{text[: found.start()]}{_word(found[1], ending)}\0{found[2] or ''}{text[found.end() :]}"
     return re.sub("\0(?=[a-zA-Z])", " ", text).replace("\0", "")
+
+
+def with_plain_quantifiers(text: str) -> str:
+    r"""Inside Pr[…], "\exists t \le n:" gets its range as a sum has it."""
+
+    def plain(found: re.Match[str]) -> str:
+        span = re.sub(r"(?:\\in|∈|\sin\s)\s*(?:\\mathbb\s*\{?N\}?|N|ℕ)\s*$", r" \\ge 1", found[2])
+        written = with_plain_ranges(f"\\{'exists' if found[1][-1] in 's∃' else 'forall'}_{{{span}}}")
+        if "^" not in written:
+            raise InputError(f"give {found[0].strip()[:40]!r} a range, as in \\exists t \\le n: or \\exists t \\ge 1:")
+        return f" {written} "
+
+    if not (chance := BINDERS["Pr"].search(text)):
+        return text
+    return text[: chance.start()] + _QUANTIFIED.sub(plain, text[chance.start() :])
 
 
 def with_plain_ranges(text: str) -> str:

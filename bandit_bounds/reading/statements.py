@@ -18,8 +18,9 @@ from bandit_bounds.formula.observables import BINDERS, OBSERVABLES, UNSPECIFIC
 from bandit_bounds.formula.parser import aliases, parse, tokens_of
 from bandit_bounds.formula.region import Region
 from bandit_bounds.formula.shapes import Shaped
-from bandit_bounds.formula.tokens import UnknownNameError, name_of, require_distinct_letters
+from bandit_bounds.formula.tokens import HAS_DRAWS, UnknownNameError, name_of, require_distinct_letters
 from bandit_bounds.reading import latex
+from bandit_bounds.reading.draws import require_averaged
 from bandit_bounds.reading.plays import DELTA, POLICY, best_place, free_name, names_of, play_of
 from bandit_bounds.reading.where import Where
 
@@ -41,12 +42,13 @@ def _side(text: str, names: Mapping[str, Expression]) -> Expression:
         return parse(text, names)
     except UnknownNameError as error:
         name, place = error.name[:40], str(error).split("\n")[1:]
-        if "regret" not in names and any(
-            pattern.search(text) for pattern in (*BINDERS.values(), OBSERVABLES["regret"])
-        ):
-            raise MissingParameterError(
-                f"missing policy=… ({POLICY.meaning}), which `check` and `audit` take"
-            ) from None
+        if not {"regret", HAS_DRAWS} & names.keys():
+            of_a_play = f"missing policy=… ({POLICY.meaning}), which `check` and `audit` take"
+            if any(pattern.search(text) for pattern in OBSERVABLES.values()):
+                raise MissingParameterError(of_a_play) from None
+            if any(pattern.search(text) for pattern in BINDERS.values()):
+                advice = 'say what is random, as in --where "X_i ~ Bernoulli(p)" or --where "X random"'
+                raise MissingParameterError(f"{advice}; or, for a play, {of_a_play}") from None
         if not is_letter(error.name) and (error.is_called or "regret" in names):
             raise
         if "regret" in names:
@@ -90,6 +92,7 @@ def _lemma_texts(text: str, where: Sequence[str]) -> list[str]:
     words = re.sub(r"\\[a-zA-Z]+", "", " ".join([text, *where]))
     unused = next((letter for letter in "jkmrsuvwzqhgfdcbaypx" if letter not in words), "J")
     text, *where = (latex.with_plain_names(part) for part in (text, *where))
+    text = latex.with_plain_quantifiers(text)
     texts = [latex.with_plain_ranges(part) for part in (text, *(latex.with_every_index(x, unused) for x in where))]
     return [latex.with_known_ranges(part, " ".join(texts)) for part in texts]
 
@@ -130,6 +133,7 @@ def read_claim(
     hypotheses = [Hypothesis(f"where{n}", x.at(**read.variables)) for n, x in enumerate(region.conditions, 1)]
     if not run:
         read.refuse_limits_on_an_index(statement)
+        require_averaged(statement, region.laws)
         notes += _loose_ends(statement, region)
     else:
         if "environment" not in symbols_in(statement):

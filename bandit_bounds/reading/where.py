@@ -9,24 +9,33 @@ from bandit_bounds.core.errors import InputError
 from bandit_bounds.formula.arithmetic import entry
 from bandit_bounds.formula.clauses import Clause, infinity_sign, variables_in
 from bandit_bounds.formula.domain import Domain
-from bandit_bounds.formula.expression import OVER_AN_INDEX, Expression, Var, node, symbol, symbols_in, walk
+from bandit_bounds.formula.expression import OVER_AN_INDEX, Expression, Var, node, symbol, symbols_in, unwrapped, walk
+from bandit_bounds.formula.notation import to_text
 from bandit_bounds.formula.parser import parse, related
 from bandit_bounds.formula.region import Region
 from bandit_bounds.formula.sequences import Array, Recurrence, Shape, element, elements_in
 from bandit_bounds.formula.shapes import Shaped, shaped
-from bandit_bounds.formula.tokens import function_key, name_of, sequence_key, spelling
+from bandit_bounds.formula.tokens import HAS_DRAWS, function_key, name_of, sequence_key, spelling
 from bandit_bounds.reading.definitions import Definitions, recurrence
+from bandit_bounds.reading.draws import drawn, law_of, with_conditions
 from bandit_bounds.reading.indices import function_defined_by, indices_of
 
 
 def _conditions(clause: Clause, names: Mapping[str, Expression]) -> Iterator[Expression]:
-    for sign, groups in zip(clause.signs, itertools.pairwise(clause.groups), strict=True):
+    for sign, groups in zip(clause.signs, itertools.pairwise(clause.groups), strict=not clause.family):
         for left, right in itertools.product(*groups):
             order = infinity_sign(right) - infinity_sign(left)
             if not infinity_sign(left) and not infinity_sign(right):
                 yield related(sign, parse(left, names), parse(right, names))
             elif not order or sign not in ("≤<≠" if order > 0 else "≥>≠"):
                 raise InputError(f"the region is empty: nothing has {left.strip()} {sign} {right.strip()}")
+
+
+def _is_whole(tree: Expression, region: Region) -> bool:
+    if (tree := unwrapped(tree)).operator in ("+", "-", "*"):
+        return all(_is_whole(part, region) for part in tree.operands)
+    is_declared = tree.operator == "symbol" and region.domains[tree.name].whole
+    return is_declared or tree.operator in ("ceil", "floor") or (tree.operator == "number" and tree.number % 1 == 0)
 
 
 def for_all(condition: Expression) -> Expression:
@@ -47,21 +56,34 @@ class Where:
         self._functions = {name: arguments for name, arguments in functions if name not in self._indices.declared}
         self.names |= {function_key(name): node("applied", *map(entry, own)) for name, own in self._functions.items()}
         dimensions = self._declare_arrays(clauses)
+        random = drawn(clauses, self._indices.sequences)
+        if random and known:
+            raise InputError("a statement about a policy takes no variables with laws of their own")
+        self.names |= {name: element(name) for name in random if name not in self._indices.sequences}
+        self.names |= {HAS_DRAWS: symbol(HAS_DRAWS)} if random else {}
         scalars = variables_in([(c, self._local(c)) for c in clauses], self.names, [*constants, *dimensions])
         self.names |= {name: symbol(name) for name in scalars}
         declared = (parse(name, self.names | self._local(c)) for c in clauses if c.is_whole for name in c.declared)
         whole = {*dimensions, *(name.name for name in declared if name.operator == "symbol")}
+        laws = {name: law_of(c, self.names | self._local(c)) for name, c in random.items()}
+        counts = [law.parameters[0] for law in laws.values() if law.family == "Binomial"]
         pinned = (c for c in clauses if list(c.signs) == ["="] and c.groups[1][0].strip().isdigit())
-        whole |= {name for c in pinned if (name := name_of(c.groups[0][0])) in scalars and self._indices.bound}
+        whole |= {
+            name for c in pinned if (name := name_of(c.groups[0][0])) in scalars and (self._indices.bound or counts)
+        }
         self._definitions = Definitions(set(scalars) - whole - set(constants))
         conditions = [condition for c in clauses for condition in _conditions(c, self.names | self._local(c))]
         conditions = [condition for condition in conditions if not self._definitions.take(condition)]
         defined = {name for kind, name, _ in self._definitions.equations if kind == "symbol"}
         domains = {x: Domain(whole=x in whole, beyond_doubles=x not in whole) for x in scalars if x not in defined}
         self.region = Region(domains, definitions=tuple(self._definitions.equations.values()))
-        self._settle(
-            clauses, [*(symbol(name) >= 1 for name in dimensions), *map(self._definitions.expanded, conditions)]
-        )
+        expanded = self._definitions.expanded
+        laws = {name: replace(law, parameters=tuple(map(expanded, law.parameters))) for name, law in laws.items()}
+        self._laws, conditions = with_conditions(laws, [*map(expanded, conditions)])
+        self._settle(clauses, [*(symbol(name) >= 1 for name in dimensions), *conditions])
+        for count in map(expanded, counts):
+            if not _is_whole(count, self.region):
+                raise InputError(f'the n of Binomial(n, p) must be whole; declare it, as in "{to_text(count)} in N"')
         # A play needs a value for each name, so there "c = 2" is the same as the setting c=2.
         self.variables = {
             name: Var(name, domain, str(line), float(domain.low) if known and domain.low == domain.high else None)
@@ -112,9 +134,11 @@ class Where:
             spelling(name)[0] for clause in clauses if clause.is_whole for name in clause.declared if spelling(name)[1]
         }
         defined = {name for kind, name, _ in self._definitions.equations if kind == "element"} | recurrences.keys()
-        counts = dict.fromkeys(self._shapes, 0) | self._indices.sequences
+        counts = dict.fromkeys([*self._shapes, *self._laws], 0) | self._indices.sequences
+        if clash := [name for name in self._laws if name in defined or name in self._shapes]:
+            raise InputError(f"{clash[0]} has a law, so it is a number, and cannot be defined as well")
         arrays = {
-            name: Array(count, Domain(whole=name in whole), self._shapes.get(name, ()))
+            name: Array(count, Domain(whole=name in whole), self._shapes.get(name, ()), self._laws.get(name))
             for name, count in counts.items()
             if name not in defined
         }

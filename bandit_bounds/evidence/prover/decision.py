@@ -78,7 +78,11 @@ def bare_region(region: Region) -> Region:
         name: replace(recurrence, initial=tuple(map(bare, recurrence.initial)), rule=bare(recurrence.rule))
         for name, recurrence in region.recurrences.items()
     }
-    return replace(region, conditions=tuple(map(bare, region.conditions)), recurrences=recurrences)
+    arrays = dict(region.arrays)
+    for name, law in region.laws.items():
+        parameters, conditions = (tuple(map(bare, trees)) for trees in (law.parameters, law.conditions))
+        arrays[name] = replace(arrays[name], law=replace(law, parameters=parameters, conditions=conditions))
+    return replace(region, conditions=tuple(map(bare, region.conditions)), recurrences=recurrences, arrays=arrays)
 
 
 def is_about_sequences(statement: Expression, region: Region) -> bool:
@@ -93,6 +97,8 @@ def decide(statement: Expression, region: Region, hints: Sequence[Hint] = (), *,
     """
     statement, region = bare(statement), bare_region(region)
     tidy = replace(region, domains={name: tidied(domain) for name, domain in region.domains.items()})
+    if region.laws:
+        return Decision()
     if is_about_sequences(statement, region):
         refuter = Refuter(statement, tidy)
         decision = _of_sequences(refuter, hints, refutes=refutes)
