@@ -63,10 +63,18 @@ class Decision:
     """A sentence on where a counterexample was looked for in vain."""
     first_indices: Mapping[str, Sequence[int]] = field(default_factory=dict)
     """For each sequence of the point that is reported, where each of its indices starts."""
+    law: Sequence[str] = ()
+    """Lines that describe the law or the strategy at the point that is reported, where the statement covers a class."""
+    sampled: str = ""
+    """A sentence on the draws and the chance of error, if the verdict rests on a sample."""
 
     @property
     def is_proved(self) -> bool:
         return bool(self.steps)
+
+    @property
+    def is_settled(self) -> bool:
+        return self.is_proved or self.counterexample is not None
 
 
 def _has_long_end(domain: Domain) -> bool:
@@ -98,7 +106,7 @@ def decide(statement: Expression, region: Region, hints: Sequence[Hint] = (), *,
     statement, region = bare(statement), bare_region(region)
     tidy = replace(region, domains={name: tidied(domain) for name, domain in region.domains.items()})
     if region.laws:
-        return Decision()
+        return _of_draws(statement, tidy, hints, refutes=refutes)
     if is_about_sequences(statement, region):
         refuter = Refuter(statement, tidy)
         decision = _of_sequences(refuter, hints, refutes=refutes)
@@ -143,6 +151,21 @@ def _with_search(decision: Decision, refuter: Refuter) -> Decision:
     if (point := refuter.closest()) is None:
         return decision
     return replace(decision, closest=Closest(point.values, refuter.sides(point)), first_indices=point.first_indices)
+
+
+def _of_draws(statement: Expression, region: Region, hints: Sequence[Hint], *, refutes: bool) -> Decision:
+    from bandit_bounds.evidence.draws.classes import refute_over_class
+    from bandit_bounds.evidence.draws.refuter import refute_under_laws
+    from bandit_bounds.evidence.prover.tails import prove_tail
+
+    refute = refute_over_class if any(law.is_a_class for law in region.laws.values()) else refute_under_laws
+    if refutes and (found := refute(statement, region, is_quick=True)).is_settled:
+        return found
+    steps, left = prove_tail(statement, region, hints, refutes=refutes)
+    if steps:
+        return Decision(steps)
+    found = refute(statement, region, is_quick=False) if refutes else Decision()
+    return found if found.is_settled else replace(found, left_to_prove=left)
 
 
 def _of_sequences(refuter: Refuter, hints: Sequence[Hint], *, refutes: bool) -> Decision:
