@@ -7,11 +7,12 @@ import numpy as np
 
 from bandit_bounds.evidence.draws.classes.problem import Problem, Trial
 from bandit_bounds.evidence.draws.classes.search import ClassSearch
+from bandit_bounds.evidence.draws.refuter import refute_under_laws
 from bandit_bounds.evidence.lemmas.balls import Exact
 from bandit_bounds.evidence.lemmas.batches import names_in
 from bandit_bounds.evidence.lemmas.corners import away_from_corners
 from bandit_bounds.evidence.prover.context import tidied
-from bandit_bounds.evidence.prover.decision import Closest, Decision, decide
+from bandit_bounds.evidence.prover.decision import Closest, Decision
 from bandit_bounds.formula.domain import Domain
 from bandit_bounds.formula.expression import Expression, as_expression, fresh, node, symbol
 from bandit_bounds.formula.laws import Distribution
@@ -23,13 +24,13 @@ def _cut_off(statement: Expression, horizon: str) -> Expression:
     if statement.operator not in ("≤", "<", "≥", ">"):
         return statement
     sides, smaller = list(statement.operands), int(statement.operator in "≥>")
-    if sides[smaller].operator == "chance" and (event := sides[smaller].argument).operator == "some":
-        if event.ends[1] == as_expression(math.inf):
-            sides[smaller] = node("chance", node("some", *event.operands[:3], symbol(horizon)))
+    event = sides[smaller].argument if sides[smaller].operator == "chance" else statement
+    if event.operator == "some" and event.ends[1] == as_expression(math.inf):
+        sides[smaller] = node("chance", node("some", *event.operands[:3], symbol(horizon)))
     return node(statement.operator, *sides)
 
 
-def _under_normal_laws(statement: Expression, region: Region) -> Decision | None:
+def _under_normal_laws(statement: Expression, region: Region, *, is_quick: bool) -> Decision | None:
     """Normal(0, σ²) is σ-subgaussian."""
     classes = {name: law for name, law in region.laws.items() if law.is_a_class}
     if any(law.family != "subgaussian" or law.conditions for law in classes.values()):
@@ -37,14 +38,14 @@ def _under_normal_laws(statement: Expression, region: Region) -> Decision | None
     arrays = dict(region.arrays)
     for name, law in classes.items():
         arrays[name] = replace(arrays[name], law=Distribution("Normal", (as_expression(0), law.parameters[0] ** 2)))
-    decision = decide(statement, replace(region, arrays=arrays))
+    decision = refute_under_laws(statement, replace(region, arrays=arrays), is_quick=is_quick)
     if decision.counterexample is None:
         return None
     lines = [
         f"Each draw of {name} is normal, with mean 0 and the largest variance that its class allows."
         for name in classes
     ]
-    return replace(decision, law=lines)
+    return replace(decision, law=[*lines, *decision.law])
 
 
 def _presented(statement: Expression, region: Region, trial: Trial, horizon: str) -> tuple[Trial, str | None]:
@@ -73,7 +74,7 @@ def refute_over_class(statement: Expression, region: Region, *, is_quick: bool) 
             trial = search.counterexample(is_quick=is_quick)
             if trial and names_in(statement):
                 trial, corner = _presented(finite, searched, trial, horizon)
-    if not trial and not is_quick and (normal := _under_normal_laws(statement, region)):
+    if not trial and (normal := _under_normal_laws(statement, region, is_quick=is_quick)):
         return normal
     if (trial := trial or (None if is_quick else search.closest())) is None:
         return Decision(searched=search.searched)

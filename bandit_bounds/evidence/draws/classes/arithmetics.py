@@ -10,7 +10,7 @@ from functools import cache, partial
 from typing import Any
 
 import numpy as np
-from flint import arb, fmpq
+from flint import arb, fmpq, fmpz
 
 from bandit_bounds.evidence.lemmas.balls import _operate, _signs
 from bandit_bounds.evidence.prover.formulas import ALLOWED, fraction
@@ -69,7 +69,7 @@ class Doubles:
         signs = np.sign(difference) * (np.abs(difference) >= TIE * (np.abs(left) + np.abs(right)))
         return sum((signs == sign for sign in ALLOWED[relation]), start=0 * signs)
 
-    def rational(self, x: Any, *, is_up: bool) -> Any:  # noqa: ARG002
+    def rational(self, x: Any, *, is_up: bool) -> Any:
         return x
 
     def multinomial(self, counts: Any, weights: Sequence[Any]) -> Any:
@@ -131,8 +131,9 @@ class Rigorous(Doubles):
 
     def multinomial(self, counts: Any, weights: Sequence[Any]) -> Any:
         n = int(counts[0].sum())
-        self.spend(len(counts) * (1 + n // 50))
-        masses = self.wholes([[math.factorial(n) // math.prod(map(math.factorial, row))] for row in counts.tolist()])
+        self.spend(len(counts) * (1 + n // 200))
+        ways = [math.prod(fmpz.bin_uiui(sum(row[j:]), k) for j, k in enumerate(row)) for row in counts.tolist()]
+        masses = self.wholes(np.array(ways, dtype=object)[:, None])
         for j, weight in enumerate(weights):
             masses = self.operate("*", masses, self.operate("^", weight, self.wholes(counts[:, [j]])))
         return masses

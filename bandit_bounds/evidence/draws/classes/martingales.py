@@ -62,26 +62,27 @@ def _gap_with(problem: Problem, values: Values, average: Expression, value: floa
 def _induction(values: Values, name: str, body: Expression, unit: Fraction, steps: list[Step], sign: int) -> Any:
     """The largest mean of sign × body, and the strategy that has it."""
     crossing = as_crossing(body, values.names)
-    span = values.span(crossing or random_parts(body, values.names)[0], {})
+    fold, event = (random_parts(body, values.names)[0], body) if crossing is None else (crossing, crossing.term)
+    span = values.span(fold, {})
     if not 1 <= (length := span.stop - 1) <= LONGEST:
         raise NoEnclosureError
     low, high = min(map(min, steps)), max(map(max, steps))
     chances = np.array([[float(step.get(move, 0)) for step in steps] for move in range(low, high + 1)])
 
-    def at_time(tree: Expression, t: int) -> Any:
+    def at_time(t: int) -> Any:
         totals = float(unit) * np.arange(low * t, high * t + 1.0)[:, None]
-        at = {crossing.index.name: t} if crossing else {}
-        return np.broadcast_to(values(tree, at, values.sums(name, t, totals)), totals.shape)[:, 0]
+        at = {} if crossing is None else {fold.index.name: t}
+        return np.broadcast_to(values(event, at, values.sums(name, t, totals)), totals.shape)[:, 0]
 
     stop = float(crossing is not None and crossing.operator == "some")
-    value, choices = sign * at_time(crossing.term if crossing else body, length), []
+    value, choices = sign * at_time(length), []
     for t in range(length - 1, -1, -1):
         options = np.lib.stride_tricks.sliding_window_view(value, high - low + 1) @ chances
         values.arithmetic.spend(12_000 + options.size)
         value = options.max(axis=1)
         choices.append((options >= (value - GAIN * np.abs(value))[:, None]).argmax(axis=1))
-        if crossing and t and t in span:
-            stops = at_time(crossing.term, t) == stop
+        if crossing is not None and t and t in span:
+            stops = at_time(t) == stop
             value, choices[-1] = np.where(stops, sign * stop, value), np.where(stops, 0, choices[-1])
     exceptions = {
         (t + 1, int(k) + low * t): int(row[k]) for t, row in enumerate(choices[::-1]) for k in np.flatnonzero(row)

@@ -76,7 +76,7 @@ class LawClass:
         own = [part for condition in law.conditions for part in conjuncts(condition)]
         self.conditions = [*own, *[equals(self.mean, 0)] * (law.family in CENTRED)]
         self.relations = [each for condition in self.conditions[::-1] for each in _either_way(condition)]
-        self.centre, self._own = symbol(self._coordinate("centre")), symbol(self._coordinate("centre"))
+        self.centre = self._own = symbol(self._coordinate("centre"))
         ends = self._range()
         self.free = free.difference(*(symbols_in(tree) for tree in (*(end for _, end in ends), *law.parameters)))
         given = [x for side, sign, x in self.relations if side == self.mean and sign == "=" and _is_fixed(x)]
@@ -93,7 +93,7 @@ class LawClass:
     def _range(self) -> list[tuple[bool, Expression]]:
         ends = []
         for side, sign, other in self.relations:
-            side, other = (substitute(tree, {self.mean: self.centre}) for tree in (side, other))  # noqa: PLW2901
+            side, other = (substitute(tree, {self.mean: self.centre}) for tree in (side, other))
             if sign != "=" and _is_fixed(other):
                 ends += _ends(side, other, self.draw, is_high=sign in "≤<")
         return ends
@@ -108,7 +108,6 @@ class LawClass:
                 found.setdefault(other.name, (side, sign))
         return found
 
-    @functools.cache  # noqa: B019
     def variance(self, recipe: Recipe, *, may_follow: bool = True) -> Expression | None:
         """The one that the law is built to have."""
         second, centres = node("mean", self.draw**2), [self.mean, self.centre]
@@ -116,9 +115,9 @@ class LawClass:
         central = [second - self.mean**2, *(node("mean", (self.draw - centre) ** 2) for centre in centres)]
         for side, sign, other in sorted(self.relations, key=lambda each: each[1] != "="):
             is_met = sign == "=" or (recipe.is_tight and sign in "≤≥")
-            if is_met and side in (second, *central) and _is_fixed(other):
-                if not (may_follow and self._may_follow(other)):
-                    return other - self.centre**2 if side == second else other
+            is_given = _is_fixed(other) and not (may_follow and self._may_follow(other))
+            if is_met and is_given and side in (second, *central):
+                return other - self.centre**2 if side == second else other
         return None
 
     def _sides(self, *, with_centre: bool = True) -> list[list[Expression]]:

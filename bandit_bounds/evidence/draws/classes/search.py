@@ -12,6 +12,7 @@ from bandit_bounds.evidence.draws.classes.arithmetics import Doubles, Rigorous
 from bandit_bounds.evidence.draws.classes.martingales import worst_martingale
 from bandit_bounds.evidence.draws.classes.problem import NOISE, Problem, Trial, gap
 from bandit_bounds.evidence.draws.classes.recipes import Recipe
+from bandit_bounds.evidence.draws.classes.walks import Strategy
 from bandit_bounds.evidence.lemmas.balls import Exact
 from bandit_bounds.evidence.lemmas.shapes import level
 from bandit_bounds.evidence.lemmas.shrinking import ROUND_NUMBERS, shrunk, to_digits
@@ -20,13 +21,13 @@ from bandit_bounds.evidence.prover.ranges import NoEnclosureError
 from bandit_bounds.formula.domain import Domain
 from bandit_bounds.formula.region import Region
 
-QUICK_WORK, LONG_WORK, MARTINGALE_WORK, SHRINKING_WORK = 60_000_000, 600_000_000, 300_000_000, 400_000_000
+QUICK_WORK, LONG_WORK, MARTINGALE_WORK, SHRINKING_WORK = 60_000_000, 900_000_000, 300_000_000, 400_000_000
 """In operations on one double. 250 million take about a second."""
 GENERATION = 150_000
 """The optimiser's own work."""
-LADDER = (0, 1, 2, 3, 4, 7, 11, 19, 31, 49, 99, 299, 999)
+LADDER = (0, 1, 2, 3, 4, 7, 11, 19, 31, 49, 99, 299, 999, 3999)
 """How far above its least value a length is tried."""
-MOST_LAYOUTS, QUICK_LAYOUTS = 26, 6
+MOST_LAYOUTS, QUICK_LAYOUTS = 28, 6
 POPULATION, GENERATIONS, REACH = 40, 30, 4
 
 _GIVES_UP = (NoEnclosureError, ArithmeticError)
@@ -77,7 +78,9 @@ class _Box:
         shape = np.broadcast_shapes(outside.shape, *map(np.shape, columns.values()))
         gaps = np.broadcast_to(np.where(outside > 0, -2 - outside, gap(problem.statement.operator, left, right)), shape)
         self.search.n_points += gaps.size
-        ranks = np.where((np.abs(gaps) <= NOISE) & (left == right), -0.999, gaps)
+        # Equal sides, and sides that underflow, show no way to go.
+        is_level = (outside == 0) & ((left == right) | (np.abs(left) + np.abs(right) < 1e-250))
+        ranks = np.where(is_level, -0.999, gaps)
         if ranks[k := int(ranks.argmax())] > self.best_gap:
             self.best, self.best_gap = {name: float(column[k]) for name, column in columns.items()}, ranks[k]
         if problem.statement.operator in ("<", ">") and not self.ties:
@@ -87,10 +90,10 @@ class _Box:
             return ranks
         logs = np.log(left), np.log(right)
         margin = np.abs(logs[0] - logs[1]) / (np.abs(logs[0]) + np.abs(logs[1]) + 1e-6)
-        return np.where((outside == 0) & (margin > 0), np.sign(gaps) * margin, ranks)
+        return np.where((outside == 0) & ~is_level & (margin > 0), np.sign(gaps) * margin, ranks)
 
     def sample(self, count: int) -> Any:
-        """The best positions among random ones, by each of the two scores."""
+        """Scores round numbers and random positions, and returns those positions."""
         self.scores(self.round_numbers(count))
         positions = self.search.rng.random((max(len(self.free), 1), count))
         self.scores(self.spread(positions))
@@ -216,7 +219,7 @@ class ClassSearch:
         """With round numbers. Every step is certified anew."""
         self.budget, latest = self.work + SHRINKING_WORK, [trial]
         domains = self.problem.domains(trial.recipe, trial.coordinates)
-        has_strategy = any(hasattr(law, "exceptions") for law in trial.laws.values())
+        has_strategy = any(isinstance(law, Strategy) for law in trial.laws.values())
 
         def fails(candidate: Exact) -> bool:
             if self.work > self.budget or not all(candidate[name, ()] in d for name, d in domains.items()):
@@ -250,4 +253,5 @@ class ClassSearch:
         longest = {name: max((box.sizes[name] for box in self.boxes), default=0) for name in self.problem.sizes}
         extent = "".join(f", with {name} up to {size}" for name, size in longest.items())
         strategies = f", or among {self.n_strategies:,} martingales on a grid" * bool(self.n_strategies)
-        return f"No counterexample was found among {self.n_points:,} points and laws of up to three atoms{extent}{strategies}."
+        laws = f"{self.n_points:,} points and laws of up to three atoms"
+        return f"No counterexample was found among {laws}{extent}{strategies}."

@@ -27,6 +27,10 @@ def _counts(t: int, n_atoms: int) -> Any:
     return np.column_stack([t - rest.sum(axis=1), rest])
 
 
+def _range(first: Fraction | int, last: Fraction | int) -> str:
+    return str(first) if first == last else f"{first} to {last}"
+
+
 def _lottery(outcomes: Mapping[Fraction, Fraction]) -> str:
     if len(outcomes) == 1:
         return str(*outcomes)
@@ -48,7 +52,7 @@ class Atoms:
         arithmetic.spend(4 * len(self.states(t)) * max(map(np.size, self.weights)))
         return arithmetic.multinomial(self.states(t), self.weights)
 
-    def moved(self, masses: Any, t: int, arithmetic: Doubles) -> Any:  # noqa: ARG002
+    def moved(self, masses: Any, t: int, arithmetic: Doubles) -> Any:
         """From t − 1 draws to t."""
         if len(self.atoms) == 1:
             return masses
@@ -116,16 +120,19 @@ class Strategy:
     def outcomes(self, step: Step) -> dict[Fraction, Fraction]:
         return {move * self.unit: chance for move, chance in step.items()}
 
-    def _places(self, choice: int) -> Iterator[str]:
-        """Where a step is taken, with neighbouring states that are reached written as a range."""
-        for t in range(1, self.length + 1):
-            taken = {state: self.exceptions.get((t, state)) == choice for state in self.states(t - 1)}
-            runs = [list(run) for is_taken, run in itertools.groupby(taken, taken.get) if is_taken]
-            ranges = [" to ".join(str(state * self.unit) for state in sorted({run[0], run[-1]})) for run in runs]
-            if ranges:
-                yield f"t = {t} and s = {' or '.join(ranges)}"
+    def _sums_at(self, t: int, choice: int) -> str:
+        """Where a step is taken, with neighbours among the sums that are reached written as a range."""
+        taken = {state: self.exceptions.get((t, state)) == choice for state in self.states(t - 1)}
+        runs = [list(run) for is_taken, run in itertools.groupby(taken, taken.get) if is_taken]
+        return " or ".join(_range(run[0] * self.unit, run[-1] * self.unit) for run in runs)
 
-    def lines(self, name: str, n_indices: int) -> list[str]:  # noqa: ARG002
+    def _places(self, choice: int) -> Iterator[str]:
+        for sums, run in itertools.groupby(range(1, self.length + 1), lambda t: self._sums_at(t, choice)):
+            if sums:
+                times = list(run)
+                yield f"t = {_range(times[0], times[-1])} and s = {sums}"
+
+    def lines(self, name: str, n_indices: int) -> list[str]:
         others = [
             f"It is {_lottery(self.outcomes(step))} where {places}."
             for choice, step in enumerate(self.steps)
