@@ -61,6 +61,8 @@ class Doubles:
 
     def operate(self, name: str, *xs: Any) -> Any:
         self.spend(max(x.size for x in xs))
+        if name == "/":  # An infinity could vanish in a minimum, and lead the search to a point that is undefined.
+            return xs[0] / np.where(xs[1] == 0, np.nan, xs[1])
         return OPERATORS[name].compute(*xs)
 
     def holds(self, relation: str, left: Any, right: Any) -> Any:

@@ -91,7 +91,7 @@ class LawClass:
         return tree.operator == "symbol" and tree.name in self.free
 
     def _range(self) -> list[tuple[bool, Expression]]:
-        ends = []
+        ends: list[tuple[bool, Expression]] = []
         for side, sign, other in self.relations:
             side, other = (substitute(tree, {self.mean: self.centre}) for tree in (side, other))
             if sign != "=" and _is_fixed(other):

@@ -2,7 +2,7 @@
 
 import contextlib
 import math
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from fractions import Fraction
 from typing import Any
 
@@ -137,7 +137,7 @@ class ClassSearch:
             distinct.setdefault(key, recipe)
         return list(distinct.values())
 
-    def _layouts(self) -> list[Point]:
+    def _layouts(self) -> Sequence[Point]:
         axes = {name: _lengths(self.problem.region.domains[name]) for name in self.problem.sizes}
         layouts = sorted(grid(axes, 2000), key=lambda sizes: (sum(sizes.values()), *sizes.values()))
         stride = math.ceil(max(len(layouts), 1) / (MOST_LAYOUTS // 2))
@@ -168,7 +168,7 @@ class ClassSearch:
                 break
             with contextlib.suppress(*_GIVES_UP):
                 box = _Box(self, recipe, sizes)
-                count = int(min(max(4000 // max([1, *sizes.values()]), POPULATION), 1000))
+                count = min(max(4000 // max([1, *map(int, sizes.values())]), POPULATION), 1000)
                 positions = box.sample(count)
                 self.boxes.append(box)
                 for in_logarithms in (True, False) * rounds * (recipe.n_atoms > 1):
