@@ -1,13 +1,5 @@
-"""Proofs of statements about means and chances."""
+"""Proves a statement about random draws, by classical inequalities that end in goals for the scalar prover."""
 
-from collections.abc import Sequence
+from bandit_bounds.evidence.prover.tails.statements import prove_tail
 
-from bandit_bounds.evidence.prover.hints import Hint
-from bandit_bounds.formula.expression import Expression
-from bandit_bounds.formula.region import Region
-
-
-def prove_tail(
-    statement: Expression, region: Region, hints: Sequence[Hint], *, refutes: bool
-) -> tuple[list[str] | None, str]:
-    return None, ""
+__all__ = ["prove_tail"]
