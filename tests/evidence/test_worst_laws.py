@@ -284,3 +284,15 @@ def test_a_failure_for_one_draw_alone_is_a_corner():
 def test_nothing_fails_over_an_empty_class(mean_of_x, has_a_law):
     decision = refuted("E[X^2] <= 0", ("X random", "X in [0, 1]", f"E[X] = {mean_of_x}"))
     assert (decision.counterexample is not None) == has_a_law
+
+
+@pytest.mark.slow
+def test_a_constant_that_fails_only_for_long_sums_is_refuted():
+    where = ("X_i iid", "X_i in [0, 1]", "E[X_i] = m", *WALK)
+    decision = refuted("Pr[S_n >= n (m + x)] <= exp(-2.15 n x^2)", where)
+    law, (n, m, x) = lottery(decision.law[0]), map(decision.counterexample.get, "nmx")
+    (low, p), (high, q), n = *law.items(), int(n)
+    counts = (k for k in range(n + 1) if k * high + (n - k) * low >= n * (m + x))
+    assert 0 <= low < high <= 1
+    assert mean(law) == m
+    assert sum(math.comb(n, k) * q**k * p ** (n - k) for k in counts) > math.exp(-2.15 * n * x * x)
