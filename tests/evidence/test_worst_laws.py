@@ -296,3 +296,9 @@ def test_a_constant_that_fails_only_for_long_sums_is_refuted():
     assert 0 <= low < high <= 1
     assert mean(law) == m
     assert sum(math.comb(n, k) * q**k * p ** (n - k) for k in counts) > math.exp(-2.15 * n * x * x)
+
+
+def test_a_normal_law_breaks_what_no_bounded_subgaussian_law_does():
+    decision = refuted("E[X^4] <= 2 s^4", ("X subgaussian(s)",))
+    assert "normal" in decision.law[0]
+    assert decision.sides[0] == pytest.approx(3 * decision.counterexample["s"] ** 4)
