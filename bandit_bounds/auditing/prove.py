@@ -17,6 +17,7 @@ from bandit_bounds.formula.clauses import variable_name
 from bandit_bounds.formula.expression import Expression, as_expression, node, symbols_in, walk
 from bandit_bounds.formula.notation import to_text
 from bandit_bounds.formula.region import Region
+from bandit_bounds.formula.sequences import elements_in
 from bandit_bounds.formula.text import Text, joined
 from bandit_bounds.reading.statements import read_claim
 
@@ -61,6 +62,11 @@ class Proof(Shown):
     """Where an undecided statement came nearest to failing."""
     corner: str | None = None
     """Such as "T = 1", if it was found to fail only there."""
+    law: Sequence[str] = ()
+    """The law or the strategy at the witness or the closest point, where the statement covers a class."""
+    typed: str = ""
+    typed_where: Sequence[str] = ()
+    """The statement and its conditions as they were given."""
     links: Sequence["Proof"] = ()
     """Of a chain, each with a verdict of its own."""
     replay: str = ""
@@ -105,7 +111,7 @@ def _sides(relation: Expression, point: Mapping[str, Any]) -> list[float]:
     from bandit_bounds.evidence.prover.formulas import bare
     from bandit_bounds.evidence.prover.points import sides_at
 
-    if any(isinstance(value, tuple) for value in point.values()):
+    if any(isinstance(value, tuple) for value in point.values()) or list(elements_in(relation)):
         return []
     try:
         return list(map(_double, sides_at(bare(relation), point)))
@@ -141,6 +147,11 @@ def _record(claim: Claim, region: Region, decision: "Decision") -> Proof:
 
     notes, reading = list(claim.notes), Text(claim.statement)
     record = Proof(Verdict.INCONCLUSIVE, None, reading, region.lines, decision.boxes, sides=list(decision.sides))
+    record, evidence = (
+        replace(record, law=decision.law),
+        Evidence.FINITE_SAMPLE if decision.sampled else Evidence.INTERVAL,
+    )
+    notes += filter(None, [decision.sampled])
     late = {name: starts for name, starts in decision.first_indices.items() if set(starts) - {1}}
     notes += [f"The entries of {name} are counted from {' and '.join(map(str, at))}." for name, at in late.items()]
     if (point := decision.undefined_at) is not None:
@@ -151,11 +162,11 @@ def _record(claim: Claim, region: Region, decision: "Decision") -> Proof:
         record = replace(
             record, corner=decision.corner, **_witness(claim.statement, decision.counterexample, decision.sides)
         )
-        return replace(record, verdict=Verdict.VIOLATED, evidence=Evidence.INTERVAL, notes=notes)
+        return replace(record, verdict=Verdict.VIOLATED, evidence=evidence, notes=notes)
     if decision.is_proved and point is None:
         notes += [*_emptiness(region), *(f"By convention, {convention}." for convention in decision.conventions)]
         record = replace(record, proof=decision.steps, conventions=decision.conventions, notes=notes)
-        return replace(record, verdict=Verdict.HOLDS, evidence=Evidence.INTERVAL)
+        return replace(record, verdict=Verdict.HOLDS, evidence=evidence)
     if isinstance(decision, Stopped):
         notes.append(decision.note)
     elif decision.closest:
@@ -190,18 +201,21 @@ def _decided(claim: Claim) -> Proof:
 
 
 def _sharpest(claim: Claim, name: str) -> Proof:
-    from bandit_bounds.auditing.sharpest import Constant, bracket
-    from bandit_bounds.evidence.prover.decision import Decision
+    from bandit_bounds.auditing.sharpest import BisectedConstant, Constant, bracket
+    from bandit_bounds.evidence.prover.decision import Decision, is_about_sequences
 
     region = claim.region
-    if claim.links or region.arrays or region.recurrences or claim.statement.operator == "=":
-        raise InputError("--sharpest takes one inequality, with no sequences or vectors")
+    if claim.links or claim.statement.operator == "=":
+        raise InputError("--sharpest takes one inequality, and no chain or identity")
     if name not in symbols_in(claim.statement):
         raise InputError(f"--sharpest {name}: the inequality has no {name}")
-    if region.domains[name].whole or any(name in symbols_in(condition) for condition in region.conditions):
+    fixed = [*region.conditions, *(part for law in region.laws.values() for part in (*law.parameters, *law.conditions))]
+    fixed += [part for own in region.recurrences.values() for part in (*own.initial, own.rule)]
+    if region.domains[name].whole or any(name in symbols_in(part) for part in fixed):
         raise InputError(f"--sharpest {name}: --where may only give {name} a range of real numbers, with rational ends")
     others = region.without(name)
-    found = bracket(Constant(claim.statement, others, name, region.domains[name]))
+    kind = BisectedConstant if is_about_sequences(claim.statement, region) else Constant
+    found = bracket(kind(claim.statement, others, name, region.domains[name]))
     record = _record(
         replace(claim, notes=[*claim.notes, *found.notes]),
         others,
@@ -211,6 +225,7 @@ def _sharpest(claim: Claim, name: str) -> Proof:
     if (refuted := found.refuted) is None:
         return replace(record, left_to_prove=None)
     ends = [_outward(refuted.value, -refuted.direction), refuted.direction * math.inf]
+    sides = refuted.found.sides if kind is BisectedConstant else ()
     fails = f"fails at {name} = {to_text(as_expression(refuted.value))}"
     if found.proved is None:
         note = f"It {fails}. No {'larger' if refuted.direction > 0 else 'smaller'} value of {name} was proved."
@@ -220,8 +235,10 @@ def _sharpest(claim: Claim, name: str) -> Proof:
     return replace(
         record,
         sharpest=Estimate(math.nan if found.proved is None else float(found.proved), 0.0, min(ends), max(ends)),
-        notes=[note, *record.notes],
-        **_witness(claim.statement, {name: refuted.value, **refuted.point}),
+        notes=[note, *filter(None, [refuted.found.sampled]), *record.notes],
+        law=refuted.found.law,
+        closest=None,
+        **_witness(claim.statement, {name: refuted.value, **refuted.point}, sides),
     )
 
 
@@ -234,7 +251,8 @@ def prove(inequality: str, where: str | Iterable[str] = (), *, sharpest: str | N
     where = [where] if isinstance(where, str) else list(where)
     words = ["bandit-bounds", "prove", inequality, *(word for clause in where for word in ("--where", clause))]
     if sharpest is None:
-        return replace(_decided(read_claim(inequality, where)), replay=command_line(words))
+        record = _decided(read_claim(inequality, where))
+        return replace(record, typed=inequality, typed_where=where, replay=command_line(words))
     name = variable_name(sharpest)
     record = _sharpest(read_claim(inequality, where, constants=[name]), name)
     return replace(record, replay=command_line([*words, "--sharpest", sharpest]))

@@ -5,11 +5,12 @@ import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
-from functools import cached_property, partial
+from functools import cache, cached_property, partial
+from typing import ClassVar
 
 from bandit_bounds.evidence.capped import CapReachedError, Stopped, capped, decide_capped
 from bandit_bounds.evidence.optimising import Point, climb, design, scattered, simplest_between
-from bandit_bounds.evidence.prover.decision import Decision
+from bandit_bounds.evidence.prover.decision import Decision, refute_quickly
 from bandit_bounds.evidence.prover.points import box_at, truth_on
 from bandit_bounds.evidence.prover.ranges import NoEnclosureError
 from bandit_bounds.evidence.prover.search import Search, excess, shortened
@@ -21,6 +22,7 @@ ROUNDS, LOOKS = 3, 100
 """The climbs toward the best value, and the points that one tries. A sum is dearer, and gets a tenth as many."""
 WIDTHS = tuple(map(Fraction, ("1e-6", "1e-6", "1e-3", "1/20", "1")))
 """For each attempt at a proof, how far beyond the refuted end its value may be, as a share of that end."""
+BISECTIONS = 14
 SMALLEST, LARGEST = Fraction(1, 10**9), 10**12
 _POSITIVE = [Fraction(10) ** power for power in (-6, -2, 0, 2, 6)]
 
@@ -31,6 +33,8 @@ class Refuted:
     point: Point
     direction: int
     """1 if larger values are safer, and −1 if smaller ones are."""
+    found: Decision = field(default_factory=Decision)
+    """With its sides and its law, where the point alone does not give them."""
 
 
 @dataclass
@@ -55,6 +59,7 @@ class Constant:
     region: Region
     name: str
     allowed: Domain
+    widths: ClassVar[Sequence[Fraction]] = WIDTHS
 
     @cached_property
     def search(self) -> Search:
@@ -81,7 +86,10 @@ class Constant:
             for value, other, direction in ((low, high, 1), (high, low, -1)):
                 if (point := found[value]) is not None and found[other] is None:
                     return self.climbed(Refuted(value, point, direction), points)
-        if any(point is not None for point in found.values()):
+        return self.no_best(is_refuted=any(point is not None for point in found.values()))
+
+    def no_best(self, *, is_refuted: bool) -> str:
+        if is_refuted:
             return f"Each value of {self.name} that was tried is refuted, so no best value was found."
         return f"No value of {self.name} that was tried is refuted, so no best value was found."
 
@@ -124,10 +132,47 @@ class Constant:
         return best
 
 
+class BisectedConstant(Constant):
+    """In a statement about sequences or laws. Each value costs a search, so the refuted end has only three digits."""
+
+    widths = tuple(map(Fraction, ("1/100", "1/10", "1/2")))
+
+    def refuted(self, value: Fraction, direction: int) -> Refuted | None:
+        found = refute_quickly(self.statement.at(**{self.name: value}), self.region)
+        return None if found.counterexample is None else Refuted(value, found.counterexample, direction, found)
+
+    def start(self) -> Refuted | str:
+        ends = [Fraction(end) for end in self.allowed.ends if abs(end) < LARGEST]
+        inner = [ends[0] + (ends[1] - ends[0]) * k / 16 for k in (1, 15)] if len(ends) == 2 else []
+        powers = [sign * Fraction(4) ** power for sign in (1, -1) for power in (-4, -1, 0, 1, 4)]
+        values = sorted({x for x in (*powers, *ends, *inner) if x in self.allowed})
+        at = cache(partial(self.refuted, direction=1))
+        for low, high in sorted(itertools.pairwise(values), key=lambda pair: (pair[0] <= 0, abs(pair[0] - 1))):
+            for value, other, direction in ((low, high, 1), (high, low, -1)):
+                if (found := at(value)) and not at(other):
+                    return self.bisected(replace(found, direction=direction), other)
+        return self.no_best(is_refuted=any(map(at, values)))
+
+    def bisected(self, best: Refuted, other: Fraction) -> Refuted:
+        for _ in range(BISECTIONS):
+            if abs(gap := other - best.value) * 400 <= abs(best.value):
+                break
+            middle = simplest_between(*sorted((best.value + gap * 2 / 5, other - gap * 2 / 5)))
+            if found := self.refuted(middle, best.direction):
+                best = found
+            else:
+                other = middle
+        return best
+
+    def climbed(self, best: Refuted, points: Sequence[Point] = ()) -> Refuted:
+        """The quick search has already failed beyond it."""
+        return best
+
+
 def _attempts(constant: Constant, result: Bracket) -> Iterator[Fraction]:
     """The simplest values just beyond the refuted end, which moves as they are refuted."""
     tried = set()
-    for width in WIDTHS:
+    for width in constant.widths:
         assert result.refuted
         end, direction = result.refuted.value, result.refuted.direction
         reach = direction * max(abs(end), SMALLEST) * width
@@ -152,7 +197,7 @@ def bracket(constant: Constant) -> Bracket:
             if isinstance(result.decision, Stopped):
                 break
             if (point := result.decision.counterexample) is not None:
-                result.refuted = capped(constant.climbed, Refuted(value, point, start.direction))
+                result.refuted = capped(constant.climbed, Refuted(value, point, start.direction, result.decision))
     except CapReachedError as error:
         result.notes.append(str(error))
     return result

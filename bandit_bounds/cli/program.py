@@ -264,10 +264,13 @@ class _TakesAnInequality(click.Command):
 @click.argument("inequality", metavar='"LEFT <= RIGHT"')
 @option.where
 @click.option("--sharpest", metavar="NAME", help="Bracket the best value of this constant.")
+@option.figure
 @option.latex
 @option.as_json
-def prove(inequality: str, where: tuple[str, ...], sharpest: str | None, latex: bool, as_json: bool) -> ExitStatus:
-    """Prove a scalar inequality, or find a counterexample.
+def prove(
+    inequality: str, where: tuple[str, ...], sharpest: str | None, figure: str | None, latex: bool, as_json: bool
+) -> ExitStatus:
+    """Prove a lemma or a tail inequality, or find a counterexample.
 
     \b
     bandit-bounds prove "log(1 + x) >= x/(1 + x)" --where "x > -1"
@@ -276,6 +279,8 @@ def prove(inequality: str, where: tuple[str, ...], sharpest: str | None, latex: 
     with showing_progress("proving"):
         record = bandit_bounds.prove(inequality, where, sharpest=sharpest)
     present(record, as_json, latex)
+    if figure:
+        bandit_bounds.figure(record, figure)
     return status_of(record.verdict)
 
 

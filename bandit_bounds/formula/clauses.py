@@ -47,7 +47,7 @@ _LAW = re.compile(
 )
 _TILDE = re.compile(
     r"~(?!\s*(?:and|for|log|sqrt|exp\())"
-    r"(?=\s*(?:\\(?:math[a-z]+|text|operatorname)\s*\{?)?(?:[NU𝒩]\}?\s*[(\[]|[A-Za-z]{3}))"
+    r"(?=\s*(?:\\(?:math[a-z]+|text|operatorname)\s*\{?)?(?:[NU𝒩]\}?\s*(?:\\left)?[(\[]|[A-Za-z]{3}))"
 )
 """Before a law. Elsewhere it is LaTeX's space."""
 _LETTER_NAMES = (*GREEK, "lam", "eps", "ell")

@@ -66,7 +66,7 @@ def with_conditions(
         else:
             others.append(condition)
     for name, law in laws.items():
-        if any(elements_in(*law.parameters)):
+        if list(elements_in(*law.parameters)):
             raise InputError(f"the parameters of the law of {name} must be plain numbers, and not random")
         for needed in FAMILIES[law.family][1](*law.parameters):
             if (gap := rational(needed.left - needed.right)) is None:

@@ -1,4 +1,4 @@
-"""Figures for a paper: a result against its bound, or a ledger against its bound."""
+"""Figures for a paper: a result, a ledger or a tail, against its bound."""
 
 import io
 import math
@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from bandit_bounds.auditing.audit import Audit, Table
+from bandit_bounds.auditing.prove import Proof
 from bandit_bounds.claims.result import Result
 from bandit_bounds.core.errors import InputError
 from bandit_bounds.core.files import destination, write_atomically
@@ -19,6 +20,8 @@ from bandit_bounds.running.single import Simulation
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
+
+    from bandit_bounds.auditing.tail_curve import TailCurve
 
 # Without a date, the same record gives the same file.
 METADATA: dict[str, dict[str, Any]] = {"pdf": {"CreationDate": None}, "svg": {"Date": None}, "png": {}}
@@ -106,18 +109,36 @@ def _draw_ledger(axes: "Axes", table: Table) -> None:
     axes.set_xlabel(_plain(textwrap.fill(f"running sum, at {wording.point(table.at)}", 48)))
 
 
-def figure(record: Result | Simulation | Audit, path: str | os.PathLike[str] | None = None) -> "Figure":
-    """Draw a result over the horizon, or an audit's ledger, and save it as PDF, SVG or PNG if `path` is given.
+def _draw_tail(axes: "Axes", tail: "TailCurve") -> None:
+    places, values, bounds = zip(*tail.rows, strict=True)
+    exact, bound = (_plain(textwrap.fill(name, 72)) for name in tail.names)
+    axes.plot(places, values, color=BLUE, marker="o", markersize=2.5, label=exact)
+    axes.plot(places, bounds, color="black", linestyle="--", label=bound)
+    if tail.witness is not None:
+        axes.axvline(tail.witness, color=RED, linewidth=0.8, label="the witness")
+    if min(values + bounds) >= 0 and (positive := [height for height in values + bounds if height > 0]):
+        if min(values + bounds) > 0:
+            axes.set_yscale("log")
+        else:
+            axes.set_yscale("symlog", linthresh=max(min(positive), 1e-100), linscale=0.5)
+    scale = "log" if tail.is_whole and min(places) > 0 else "linear"
+    axes.set(xscale=scale, xlabel=_plain(tail.variable + f", at {tail.held}" * bool(tail.held)))
+    axes.grid(color="0.9", linewidth=0.5)
+    axes.legend(loc="lower left", bbox_to_anchor=(0, 1), fontsize=9)
+
+
+def figure(record: Result | Simulation | Audit | Proof, path: str | os.PathLike[str] | None = None) -> "Figure":
+    """Draw a result over the horizon, an audit's ledger or a lemma's tail. With `path`, save it as PDF, SVG or PNG.
 
     An audit with no ledger draws its hardest instance. Returns a Matplotlib figure.
     """
     import matplotlib.figure
 
-    if not isinstance(record, Result | Simulation | Audit):
-        raise InputError("a figure is made from what check, simulate, replay or audit returns")
+    if not isinstance(record, Result | Simulation | Audit | Proof):
+        raise InputError("a figure is made from what check, simulate, replay, audit or prove returns")
     kind = None if path is None else format_of(path)
     table, result = (record.ledger, record.hardest) if isinstance(record, Audit) else (None, record)
-    curve = curve_of(result) if result else None
+    curve = curve_of(result) if isinstance(result, Result | Simulation) else None
 
     def saved(kind: str) -> bytes:
         with matplotlib.rc_context(STYLE):
@@ -129,6 +150,10 @@ def figure(record: Result | Simulation | Audit, path: str | os.PathLike[str] | N
         drawn = matplotlib.figure.Figure((WIDTH, height), layout="constrained")
         if table:
             _draw_ledger(drawn.subplots(), table)
+        elif isinstance(record, Proof):
+            from bandit_bounds.auditing.tail_curve import tail_curve
+
+            _draw_tail(drawn.subplots(), tail_curve(record))
         elif curve:
             _draw_curve(drawn.subplots(), curve)
         else:

@@ -50,7 +50,9 @@ def _facts(proof: "Proof") -> Iterator[tuple[str, str]]:
         yield "corner", f"It was found to fail only where {proof.corner}."
     if best := proof.sharpest:
         yield "sharpest", f"between {best.low:.12g} and {best.high:.12g}"
-    if proof.evidence:
+    if proof.evidence == "finite-sample":
+        yield "evidence", "a finite sample"
+    elif proof.evidence:
         parts = f", over {wording.counted(proof.boxes, 'part')} of the box" if proof.boxes else " and exact algebra"
         yield "evidence", f"interval arithmetic{parts}"
     yield from (("proof", step) for step in proof.proof)
@@ -59,6 +61,7 @@ def _facts(proof: "Proof") -> Iterator[tuple[str, str]]:
         yield "witness", _is(name, _number(value, exact) if isinstance(exact, str) else _listed(exact or value))
     if proof.closest:
         yield from (("closest", _is(name, _listed(value))) for name, value in proof.closest.point.items())
+    yield from (("law", line) for line in proof.law)
     if sides := proof.sides or (proof.closest.sides if proof.closest else ()):
         yield "sides", _against(sides)
     if proof.left_to_prove:

@@ -2,7 +2,7 @@
 
 import contextlib
 import functools
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
@@ -120,6 +120,17 @@ def decide(statement: Expression, region: Region, hints: Sequence[Hint] = (), *,
     return decision if decision.is_proved else _with_search(decision, refuter)
 
 
+def refute_quickly(statement: Expression, region: Region) -> Decision:
+    """Only the first search that `decide` makes, for a statement about sequences or laws."""
+    statement, region = bare(statement), bare_region(region)
+    region = replace(region, domains={name: tidied(domain) for name, domain in region.domains.items()})
+    if region.laws:
+        return _search_among_laws(region)(statement, region, is_quick=True)
+    refuter = Refuter(statement, region)
+    refuter.batches.require_within_limits()
+    return _refuted(refuter, point) if (point := refuter.quickly()) else Decision()
+
+
 def _refuted(refuter: Refuter, point: Exact) -> Decision:
     point, corner = refuter.presented(point)
     sides = refuter.sides(point)
@@ -153,12 +164,17 @@ def _with_search(decision: Decision, refuter: Refuter) -> Decision:
     return replace(decision, closest=Closest(point.values, refuter.sides(point)), first_indices=point.first_indices)
 
 
-def _of_draws(statement: Expression, region: Region, hints: Sequence[Hint], *, refutes: bool) -> Decision:
+def _search_among_laws(region: Region) -> Callable[..., Decision]:
     from bandit_bounds.evidence.draws.classes import refute_over_class
     from bandit_bounds.evidence.draws.refuter import refute_under_laws
+
+    return refute_over_class if any(law.is_a_class for law in region.laws.values()) else refute_under_laws
+
+
+def _of_draws(statement: Expression, region: Region, hints: Sequence[Hint], *, refutes: bool) -> Decision:
     from bandit_bounds.evidence.prover.tails import prove_tail
 
-    refute = refute_over_class if any(law.is_a_class for law in region.laws.values()) else refute_under_laws
+    refute = _search_among_laws(region)
     if refutes and (found := refute(statement, region, is_quick=True)).is_settled:
         return found
     steps, left = prove_tail(statement, region, hints, refutes=refutes)
