@@ -147,10 +147,8 @@ def _record(claim: Claim, region: Region, decision: "Decision") -> Proof:
 
     notes, reading = list(claim.notes), Text(claim.statement)
     record = Proof(Verdict.INCONCLUSIVE, None, reading, region.lines, decision.boxes, sides=list(decision.sides))
-    record, evidence = (
-        replace(record, law=decision.law),
-        Evidence.FINITE_SAMPLE if decision.sampled else Evidence.INTERVAL,
-    )
+    record = replace(record, law=decision.law)
+    evidence = Evidence.FINITE_SAMPLE if decision.sampled else Evidence.INTERVAL
     notes += filter(None, [decision.sampled])
     late = {name: starts for name, starts in decision.first_indices.items() if set(starts) - {1}}
     notes += [f"The entries of {name} are counted from {' and '.join(map(str, at))}." for name, at in late.items()]

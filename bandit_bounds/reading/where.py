@@ -53,7 +53,8 @@ class Where:
         self._shapes: dict[str, Shape] = {}
         self.names = {**known, **{sequence_key(stem): element(stem) for stem in self._indices.sequences}}
         functions = filter(None, map(function_defined_by, clauses))
-        self._functions = {name: arguments for name, arguments in functions if name not in self._indices.declared}
+        taken = self._indices.declared | ({"E", "Var"} if any(clause.family for clause in clauses) else set())
+        self._functions = {name: arguments for name, arguments in functions if name not in taken}
         self.names |= {function_key(name): node("applied", *map(entry, own)) for name, own in self._functions.items()}
         dimensions = self._declare_arrays(clauses)
         random = drawn(clauses, self._indices.sequences)

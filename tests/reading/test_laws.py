@@ -82,3 +82,8 @@ def test_conditions_on_a_draw_narrow_its_class_and_a_law_limits_its_parameters()
 def test_a_refusal_names_its_cause(text, where, message):
     with pytest.raises(InputError, match=re.escape(message)):
         read_claim(text, where)
+
+
+def test_a_moment_in_round_brackets_defines_no_function():
+    law = read_claim("E[X] <= 1", "X random, E(X) = m, Var(X) = v").region.laws["X"]
+    assert [*map(to_text, law.conditions)] == ["E[X] = m", "E[X^2] − E[X]^2 = v"]
