@@ -5,11 +5,11 @@ The event is judged on all of that range, and the two ways to count what is unde
 """
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
-from flint import arb
+from flint import arb, fmpq
 
 from bandit_bounds.core.sampler import Floats
 from bandit_bounds.evidence.draws.spans import CALL, ROUNDING, TINY, Span, Spans, Values
@@ -20,6 +20,8 @@ from bandit_bounds.formula.expression import Expression
 FLOORS = (1e-22, 1e-280)
 """Less mass than this is dropped, and counted as error. The second is for a chance that the first would swamp."""
 LONGEST_STEP, MOST_SUMS, MOST_BOXES, CHUNK = 5000, 2**24, 2_000_000, 8192
+MOST_EXACT = 60
+"""A walk with no more sums than this is followed in fractions, if the look is careful."""
 HOLDS, UNSURE, FAILS, SPLIT = range(4)
 
 
@@ -30,9 +32,12 @@ class Step(NamedTuple):
     grid: float = 0.0
     """For a density, the width of a cell, which is a power of 2. The first cell is number `least`."""
     least: int = 0
+    exact: Sequence[Any] = ()
+    """The masses, if they are fractions."""
 
 
 def _step(law: Variable, n: int, values: Values) -> Step:
+    exact = []
     if isinstance(law, Continuous):
         affordable = math.sqrt((2e9 if values.is_careful else 1e7) / 200) / n**0.75
         grid = 2.0 ** math.ceil(math.log2(law.spread / min(max(affordable, 1), 128 if values.is_careful else 16)))
@@ -44,13 +49,23 @@ def _step(law: Variable, n: int, values: Values) -> Step:
         lost = 1 - law.mass(least * grid, stop * grid)
     elif isinstance(law, Lattice) and law.top <= LONGEST_STEP:
         values.spend(CALL * law.top * (1 + law.top / 200))
-        balls, grid, least = [arb(law.mass(k)) for k in range(law.top + 1)], 0.0, 0
+        masses, grid, least = [law.mass(k) for k in range(law.top + 1)], 0.0, 0
+        balls, exact = list(map(arb, masses)), masses if all(isinstance(x, fmpq) for x in masses) else []
         lost = 1 - sum(balls) if isinstance(law, Poisson) else arb(0)
     else:
         raise NoEnclosureError
     if not all(ball == 0 or ball.rel_accuracy_bits() > 60 for ball in balls):
         raise NoEnclosureError
-    return Step(np.array([float(ball) for ball in balls]), 2 * float(lost.upper()), grid, least)
+    return Step(np.array([float(ball) for ball in balls]), 2 * float(lost.upper()), grid, least, exact)
+
+
+def _left_exactly(step: Sequence[Any], n: int, boxes: Any) -> Any:
+    masses = np.array([fmpq(1)], dtype=object)
+    for t in range(n + 1):
+        masses = np.convolve(masses, np.array(step, dtype=object)) if t else masses
+        for low, high in boxes[2:, (boxes[0] <= t) & (t <= boxes[1])].T:
+            masses[low : high + 1] = fmpq(0)
+    return masses.sum()
 
 
 def _halves(boxes: Any) -> Any:
@@ -99,7 +114,7 @@ class Walk:
         step = _step(law, max(last, 1), self.values)
         for floor in FLOORS:
             ever, never, dropped = self._chances(step, first, last, floor)
-            if step.grid or dropped <= 1e-7 * min(ever.upper(), never.upper()):
+            if step.grid or dropped <= 1e-7 * min(arb(ever).upper(), arb(never).upper()):
                 break
             if not self.values.is_careful and last > 3000:
                 break
@@ -138,6 +153,9 @@ class Walk:
             return np.where(is_least & (kinds == SPLIT), UNSURE, kinds)
 
         holds, unsure = classified([first, last, 0, last * top], judge)
+        if step.exact and self.values.is_careful and last * top <= MOST_EXACT and not unsure.size:
+            never = _left_exactly(step.exact, last, holds)
+            return 1 - never, never, 0.0
 
         def pushed(*groups: Any) -> list[Any]:
             kinds = np.repeat(np.arange(len(groups)), [group.shape[1] for group in groups])

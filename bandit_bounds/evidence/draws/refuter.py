@@ -12,6 +12,7 @@ from typing import Any
 from flint import arb, fmpq
 
 from bandit_bounds.core.digits import working_bits
+from bandit_bounds.evidence.draws.sampling import CAREFUL_DRAWS, ERROR
 from bandit_bounds.evidence.draws.values import ENDLESS, Draws, numbers_of
 from bandit_bounds.evidence.lemmas.balls import BITS, Exact
 from bandit_bounds.evidence.lemmas.corners import away_from_corners
@@ -30,7 +31,12 @@ QUICK_WORK, LONG_WORK, SHRINKING_WORK, POINT = 6e7, 1.2e9, 3e8, 30_000
 """In the units of `Values.work`, of which a second has about 2e8."""
 SIZES = (0, 1, 2, 4, 9, 29, 99, 299, 999, 2999, 9999, 29_999, 99_999, 999_999)
 """How far above its least value a whole variable is tried."""
-HORIZONS, MOST_WEIGHTS, FINALISTS = (200, 30_000), 8, 3
+HORIZONS, CAREFUL_HORIZONS = (200, 30), (30, 200, 1000, 10_000, 100_000)
+MOST_WEIGHTS, FINALISTS = 8, 3
+SAMPLED = (
+    f"A chance was estimated from {CAREFUL_DRAWS:,} fresh draws. "
+    f"The verdict is wrong with probability at most {ERROR:.0e}."
+)
 WORST = -1e18
 
 
@@ -43,8 +49,10 @@ class Look:
     """The logarithm of the ratio of the sides, and that as a share of their logarithms. Above 0 it fails."""
     promise: float = 0.0
     """By how many radii the middles of the balls fail."""
-    work: float = 0.0
     notes: Sequence[str] = ()
+    sampled: str = ""
+    """A sample can refute a statement in a careful look, and never confirms one."""
+    work: float = 0.0
 
 
 def _scores(small: Any, large: Any) -> tuple[float, float]:
@@ -57,16 +65,28 @@ def _scores(small: Any, large: Any) -> tuple[float, float]:
 
 
 def look(statement: Expression, region: Region, point: Exact, *, is_careful: bool = False) -> Look:
-    for horizon in (HORIZONS[1], 3000, 300, 30) if is_careful else (HORIZONS[0], 30):
+    """A careful look follows an event over all times ever further, until that decides or costs too much."""
+    seen, work = Look(), float(POINT)
+    for horizon in CAREFUL_HORIZONS if is_careful else HORIZONS:
         draws = Draws(region, point, is_careful=is_careful, horizon=horizon)
         with working_bits(BITS), contextlib.suppress(ArithmeticError):
-            if statement.operator not in RELATIONS or not draws.is_inside():
-                break
-            if (seen := _seen(statement, draws)).truth is not None or not draws.is_cut_short or horizon <= 300:
-                return seen
-        if ENDLESS not in walk(statement):
+            if statement.operator in RELATIONS and draws.is_inside():
+                seen = _seen(statement, draws)
+        work += draws.work
+        is_enough = seen.truth is not None or not draws.is_cut_short if is_careful else bool(seen.sides)
+        if is_enough or ENDLESS not in walk(statement):
             break
-    return Look(work=draws.work + POINT)
+    return replace(seen, work=work)
+
+
+def _note(name: str, side: Expression, value: Any, shown: Any, *, is_wide: bool) -> str:
+    """What the double that is shown for a side leaves unsaid."""
+    if is_wide:
+        return f"The {name} side is at {'least' if shown < value.mid() else 'most'} {shown.str(8, radius=False)}."
+    if speaks_of_draws(side) and isinstance(value, fmpq) and value.q > 1 and value.height_bits() < 130:
+        return f"The {name} side is exactly {value}."
+    is_tiny = 0 < abs(shown) < 1e-300
+    return f"The {name} side is about {shown.str(8, radius=False)}." if is_tiny else ""
 
 
 def _seen(statement: Expression, draws: Draws) -> Look:
@@ -77,21 +97,17 @@ def _seen(statement: Expression, draws: Draws) -> Look:
         small, large, way = large, small, -1
     # A wide ball is reported by the end that decides the verdict.
     ends = ([small.upper(), large.lower()] if truth else [small.lower(), large.upper()])[::way]
-    is_wide = [ball.rad() > 1e-6 * abs(ball.mid()) + 1e-280 for ball in balls]
-    sides = [float(end if wide else ball) for end, ball, wide in zip(ends, balls, is_wide, strict=True)]
-    notes = [
-        f"The {name} side is at {'least' if end < ball.mid() else 'most'} the value shown."
-        for name, end, ball, wide in zip(("left", "right"), ends, balls, is_wide, strict=True)
-        if wide
-    ]
+    sides, notes = [], []
+    for name, side, ball, end in zip(("left", "right"), statement.operands, balls, ends, strict=True):
+        is_wide = bool(ball.rad() > 1e-5 * abs(ball.mid()) and (abs(ball.mid()) > ball.rad() or ball.rad() > 1e-50))
+        sides.append(float(shown := end if is_wide else ball.mid()))
+        notes += filter(None, [_note(name, side, draws(side, {}), shown, is_wide=is_wide)])
     notes += [f"An event over all times was followed for {draws.horizon:,} steps."] * draws.is_cut_short
-    exact = zip(("left", "right"), statement.operands, (draws(side, {}) for side in statement.operands), strict=True)
-    for name, side, value in exact:
-        if speaks_of_draws(side) and isinstance(value, fmpq) and value.q > 1 and value.height_bits() < 100:
-            notes.append(f"The {name} side is exactly {value}.")
+    if draws.is_sampled and (truth or not draws.is_careful):
+        truth = None
     gap = small - large
     promise = float(gap.mid() / gap.rad()) if truth is None and gap.rad() > 0 and not draws.is_cut_short else 0.0
-    return Look(truth, sides, _scores(small.lower(), large.upper()), promise, draws.work + POINT, notes)
+    return Look(truth, sides, _scores(small.lower(), large.upper()), promise, notes, SAMPLED * draws.is_sampled)
 
 
 class _StopError(Exception):
@@ -232,8 +248,17 @@ class Search:
         for name in self.sizes:
             while self.work > SHRINKING_WORK / 2 and (smaller := self._smaller(point, name, fails)):
                 point = smaller
-        self.work = max(self.work, SHRINKING_WORK / 2)
-        return shrunk(self.numbers, point, self.sizes, fails, 150)
+        self.work = SHRINKING_WORK
+        found = [point := shrunk(self.numbers, point, self.sizes, fails, 150)]
+        for name in self.sizes:
+            while self.work > 0 and (smaller := self._afresh_below(point, name)):
+                found.append(point := shrunk(self.numbers, smaller, self.sizes, fails, 150))
+        return min(found, key=self._length)
+
+    def _length(self, point: Exact) -> float:
+        """Halving a size is worth one more character."""
+        written = sum(len(str(x)) for name, array in point.arrays.items() for x in array.flat)
+        return written + sum(math.log2(abs(point[name, ()]) + 1) for name in self.sizes)
 
     def _smaller(self, point: Exact, name: str, fails: Any) -> Exact | None:
         low, now = self.domains[name].low, point[name, ()]
@@ -243,7 +268,10 @@ class Search:
         for size in sorted(sizes):
             if fails(candidate := point.but({(name, ()): size})):
                 return candidate
-        if not sizes:
+        return None
+
+    def _afresh_below(self, point: Exact, name: str) -> Exact | None:
+        if (now := point[name, ()]) == (low := self.domains[name].low):
             return None
         highs = {x: point[x, ()] for x in self.sizes} | {name: Fraction((low + now) // 2)}
         domains = {x: replace(d, high=highs[x]) if x in highs else d for x, d in self.region.domains.items()}
@@ -255,22 +283,28 @@ class Search:
         return below.found
 
     def extent(self) -> str:
-        points = [point for point, seen in self.seen.values() if seen.truth]
+        points = [point for point, seen in self.seen.values() if seen.sides]
         if not points:
-            return "At no point that was tried could the sides be computed and told apart."
+            return "At no point that was tried could the sides be computed."
         reach = (f"{to_text(Expression('symbol', (x,)))} up to {max(int(p[x]) for p in points):,}" for x in self.sizes)
         return f"No counterexample was found among {len(points):,} points{''.join(f', with {x}' for x in reach)}."
 
 
-def _pinned(statement: Expression, region: Region, values: Mapping[str, Any], *, is_quick: bool) -> Decision:
-    seen = look(statement, region, Exact.of(values), is_careful=is_quick) if is_quick else Look()
+def _judged(statement: Expression, region: Region, point: Exact) -> Look:
+    """A careful look may cost too much where a quick one decides."""
+    careful = look(statement, region, point, is_careful=True)
+    quick = careful if careful.truth is not None else look(statement, region, point)
+    return quick if quick.truth is not None or not careful.sides else careful
+
+
+def _pinned(statement: Expression, region: Region, values: Mapping[str, Any]) -> Decision:
+    seen = _judged(statement, region, Exact.of(values))
     if seen.truth is None:
-        seen = look(statement, region, Exact.of(values))
-    if seen.truth is None:
-        searched = " ".join(seen.notes) if seen.sides else "The sides could not be computed."
+        searched = " ".join([*seen.notes, *["That is from a sample, which proves nothing."] * bool(seen.sampled)])
+        searched = searched if seen.sides else "The sides could not be computed."
         return Decision(closest=Closest(values, seen.sides) if seen.sides else None, searched=searched)
     if not seen.truth:
-        return Decision(counterexample=values, sides=seen.sides, law=seen.notes)
+        return Decision(counterexample=values, sides=seen.sides, law=seen.notes, sampled=seen.sampled)
     step = said("{}, by computing both sides with a bound on the error.", statement)
     return Decision([step], sides=seen.sides, law=seen.notes)
 
@@ -280,7 +314,7 @@ def refute_under_laws(statement: Expression, region: Region, *, is_quick: bool) 
     if region.has_empty_range:
         return Decision()
     if not numbers_of(region).arrays and all(d.low == d.high for d in region.domains.values()):
-        return _pinned(statement, region, {name: d.low for name, d in region.domains.items()}, is_quick=is_quick)
+        return _pinned(statement, region, {name: d.low for name, d in region.domains.items()})
     search = Search(statement, region, QUICK_WORK if is_quick else LONG_WORK)
     if (point := search.run(is_quick=is_quick)) is None:
         nearest = search.ranked(lambda seen: seen.scores[0])[:1]
@@ -294,7 +328,13 @@ def refute_under_laws(statement: Expression, region: Region, *, is_quick: bool) 
 
         point, region, corner = away_from_corners(region, point, elsewhere)
         point = Search(statement, region, SHRINKING_WORK).smallest(point)
-    if (seen := look(statement, region, point, is_careful=True)).truth is not False:
-        seen = look(statement, region, point)
-    firsts = point.first_indices
-    return Decision(counterexample=point.values, sides=seen.sides, corner=corner, law=seen.notes, first_indices=firsts)
+    if (seen := _judged(statement, region, point)).truth is not False:
+        return Decision(searched=search.extent())
+    return Decision(
+        counterexample=point.values,
+        sides=seen.sides,
+        corner=corner,
+        law=seen.notes,
+        sampled=seen.sampled,
+        first_indices=point.first_indices,
+    )

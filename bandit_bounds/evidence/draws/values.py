@@ -1,19 +1,22 @@
 """A statement about named laws at one exact point. Each mean and chance is a fraction, or a ball that holds it.
 
+A ball may be a confidence interval instead, and then `is_sampled` is set.
 Every verdict that rests on such a value rests on this module and those that it calls: the search only proposes points.
 """
 
 import contextlib
 import functools
+import hashlib
 import itertools
 import math
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from typing import Any
 
+import numpy as np
 from flint import fmpq
 
-from bandit_bounds.evidence.draws import lattices, quadrature
+from bandit_bounds.evidence.draws import lattices, quadrature, sampling
 from bandit_bounds.evidence.draws.paths import Walk
 from bandit_bounds.evidence.draws.reduction import Reduction, draws_in, unrolled
 from bandit_bounds.evidence.draws.spans import CALL, Values
@@ -57,7 +60,7 @@ class Draws(Values):
     def __init__(self, region: Region, point: Exact, *, is_careful: bool = False, horizon: int = 200) -> None:
         super().__init__(numbers_of(region), point)
         self.laws, self.is_careful, self.horizon = region.laws, is_careful, horizon
-        self.is_cut_short = False
+        self.is_cut_short = self.is_sampled = False
         self._closed: dict[Expression, Any] = {}
 
     def __call__(self, tree: Expression, at: Indices) -> Any:
@@ -100,8 +103,7 @@ class Draws(Values):
 
         if is_event:
             methods = [reduced, self._of_independent_events, self._of_a_path, self._of_a_last_sum, written_out]
-            if self.is_careful:  # Only this gives a fraction for a short path.
-                methods.insert(1, self._of_few_outcomes)
+            methods += [self._by_sample]
         else:
             methods = [reduced, self._by_linearity, written_out, self._by_levels]
         for method in methods:
@@ -121,12 +123,17 @@ class Draws(Values):
             raise NoEnclosureError
         return (quadrature.chance_of if is_event else quadrature.mean_of)(reduction.tree, name, law, self)
 
-    def _of_few_outcomes(self, event: Expression) -> Any:
-        event = unrolled(event, self.laws, self)
-        laws = Reduction(event, self.laws, self).variables.values()
-        if math.prod(law.top + 1 if isinstance(law, Lattice) else math.inf for law in laws) > lattices.MOST_EXACT:
-            raise NoEnclosureError
-        return self._reduced(event, is_event=True)
+    def _by_sample(self, event: Expression) -> Any:
+        try:
+            reduction = Reduction(event, self.laws, self)
+            laws = reduction.variables
+        except NoEnclosureError:
+            reduction = Reduction(unrolled(event, self.laws, self), self.laws, self)
+            laws = reduction.variables
+        seed = hashlib.sha256(repr((event, self.point.values) if self.is_careful else None).encode()).digest()
+        chance = sampling.chance_of(reduction.tree, laws, self, np.random.default_rng(list(seed)))
+        self.is_sampled = True
+        return chance
 
     def _times(self, event: Expression) -> tuple[Expression, int, int]:
         if (event := _quantified(event, self._is_random)).operator not in ("some", "every"):
