@@ -27,6 +27,7 @@ from bandit_bounds.formula.expression import (
     walk,
 )
 from bandit_bounds.formula.instance import Instance, variables_in
+from bandit_bounds.formula.laws import OVER_DRAWS
 from bandit_bounds.formula.notation import notation_of
 from bandit_bounds.formula.quantity import Quantity, quantity_of
 from bandit_bounds.formula.region import Region
@@ -52,10 +53,17 @@ class UnmetHypothesisError(Exception):
     """From a method, about a hypothesis that only it can test. Its argument is the Hypothesis."""
 
 
+class UnmeasuredError(Exception):
+    """From a method that could compute the two sides nowhere. It may have a proof all the same."""
+
+    def __init__(self, notes: Sequence[str], proof: tuple[str, ...]) -> None:
+        self.notes, self.proof = notes, proof
+
+
 CONTROLS = ("scale", "waive", "fault")
 DIGITS = 80
 MOST_SHARED_DIGITS = 1000
-_PROVERS_OWN = ("element", "forall", "product", "largest", "smallest", *OF_ARRAYS)
+_PROVERS_OWN = ("element", "forall", "product", "largest", "smallest", *OF_ARRAYS, *OVER_DRAWS)
 
 
 def quantities_in(tree: Expression) -> list[Quantity]:

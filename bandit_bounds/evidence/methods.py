@@ -65,6 +65,12 @@ def _whole(way: str, trial: Trial) -> Comparison:
     return at_typed_point(trial) if way == "exact" else decided(trial, only_searched=way == "search")
 
 
+def _under_laws(way: str, trial: Trial) -> Comparison:
+    from bandit_bounds.evidence.under_laws import decided_under_laws
+
+    return decided_under_laws(way, trial)
+
+
 def _proof(way: str, trial: Trial) -> Comparison:
     """A proof is of the whole region. Once a variable is typed, the rest are searched or swept."""
     if trial.is_for_the_prover:  # A typed bound can make it so.
@@ -90,6 +96,9 @@ _KINDS: dict[str, tuple[str, Callable[[str, Trial], Comparison]]] = {
     "whole-proof": ("a proof for every length; a given number is pinned, and given arrays are one point", _whole),
     "whole-search": ("a search over lengths and entries, confirmed in balls", _whole),
     "whole-point": ("both sides at the given point, in fractions and balls", _whole),
+    "laws-proof": ("a proof for every law and number; a given number is pinned", _under_laws),
+    "laws-search": ("a search over the laws and numbers that are not given", _under_laws),
+    "laws-point": ("both sides at the given numbers, with their error bounded", _under_laws),
     "high-precision": ("mpmath, sweeping the variables that are not given", lambda _, trial: sweep(trial)),
     "search": ("an optimiser over what is not given, confirmed in high precision", _search),
     "exact": ("both sides at the given point", _exact),
@@ -106,6 +115,9 @@ _KNOWN: WeakKeyDictionary[Claim, tuple[Method, ...]] = WeakKeyDictionary()
 
 def _by_shape(trial: Trial, ways: list[str]) -> dict[str, str]:
     claim = trial.claim
+    if laws := [array.law for array in claim.arrays.values() if array.law]:
+        has_one_law = len(laws) == len(claim.arrays) and not any(law.is_a_class for law in laws)
+        return {"proof": "laws-proof", "search": "laws-search"} | ({"exact": "laws-point"} if has_one_law else {})
     if trial.is_for_the_prover:
         return {"proof": "whole-proof", "search": "whole-search", "exact": "whole-point"}
     if "simulation" in ways:

@@ -56,7 +56,11 @@ def pinned_region(trial: Trial) -> Region:
         name: replace(own, initial=tuple(map(trial.changed, own.initial)), rule=trial.changed(own.rule))
         for name, own in claim.recurrences.items()
     }
-    return Region(domains, (), claim.arrays, recurrences, claim.definitions).given(*trial.conditions, *pins)
+    arrays = dict(claim.arrays)
+    for name, law in Region({}, arrays=arrays).laws.items():
+        parameters, conditions = (tuple(map(trial.changed, trees)) for trees in (law.parameters, law.conditions))
+        arrays[name] = replace(arrays[name], law=replace(law, parameters=parameters, conditions=conditions))
+    return Region(domains, (), arrays, recurrences, claim.definitions).given(*trial.conditions, *pins)
 
 
 def _layout(statement: Expression, region: Region, arrays: Mapping[str, Any]) -> Layout:

@@ -36,21 +36,22 @@ def _tight_point(statement: Expression, region: Region) -> Closest | None:
     return Closest(point.values, Balls(region, point).sides(statement)) if point else None
 
 
-def _figures(point: Values, sides: tuple[float, ...], evidence: Evidence, *notes: str) -> Comparison:
+def figures(point: Values, sides: tuple[float, ...], evidence: Evidence, *notes: str) -> Comparison:
     left, right = sides or (math.nan, math.nan)
     return Comparison(Estimate.exactly(left), right, evidence, where=as_settings(point), notes=notes)
 
 
-def _failure(decision: Decision, relation: Relation) -> Comparison | None:
+def failure_in(decision: Decision, relation: Relation) -> Comparison | None:
     """At a counterexample, or at a point where a side is undefined."""
     starts = [f"{name} starts at index {', '.join(map(str, at))}." for name, at in decision.first_indices.items()]
     notes = [note for note, at in zip(starts, decision.first_indices.values(), strict=True) if set(at) - {1}]
     if decision.counterexample is not None:
+        notes += decision.law
         notes += [f"It was found to fail only at {decision.corner}."] if decision.corner else []
-        there = _figures(decision.counterexample, tuple(decision.sides), Evidence.INTERVAL, *notes)
+        there = figures(decision.counterexample, tuple(decision.sides), Evidence.INTERVAL, *notes)
         # The failure is certified in balls, however the sides round to doubles.
         return replace(there, excess=(-math.inf,) * 2 if relation is Relation.AT_LEAST else (math.inf,) * 2)
-    return None if decision.undefined_at is None else _figures(decision.undefined_at, (), Evidence.EXACT, *notes)
+    return None if decision.undefined_at is None else figures(decision.undefined_at, (), Evidence.EXACT, *notes)
 
 
 def _failure_at(trial: Trial, probes: Sequence[str]) -> Comparison | None:
@@ -71,7 +72,11 @@ def _closest(decision: Decision, statement: Expression, region: Region) -> Compa
     if closest is None:  # Anything can be proved of an empty region.
         raise NoPointError
     note = "The figures are those at the tightest point that a search found."
-    return _figures(closest.point, tuple(closest.sides), Evidence.SAMPLED, note, *filter(None, [decision.searched]))
+    return figures(closest.point, tuple(closest.sides), Evidence.SAMPLED, note, *filter(None, [decision.searched]))
+
+
+def proof_notes(decision: Decision, region: Region) -> list[str]:
+    return [f"Proved for {region}.", *(f"By convention, {convention}." for convention in decision.conventions)]
 
 
 def decided(trial: Trial, *, only_searched: bool = False) -> Comparison:
@@ -83,7 +88,7 @@ def decided(trial: Trial, *, only_searched: bool = False) -> Comparison:
     if failure := _failure_at(trial, argument.probes):
         return failure
     decision = decide_capped(statement, region, argument.hints)
-    if failure := _failure(decision, relation):
+    if failure := failure_in(decision, relation):
         return failure
     closest = _closest(decision, statement, region)
     if isinstance(decision, Stopped):  # Its search may not have ended either.
@@ -92,5 +97,4 @@ def decided(trial: Trial, *, only_searched: bool = False) -> Comparison:
         return replace(closest, excess=(0.0, 0.0))
     if not decision.is_proved:
         return concluded(closest, relation, [f"Left to prove: {decision.left_to_prove or to_text(statement)}."])[0]
-    notes = [f"Proved for {region}.", *(f"By convention, {convention}." for convention in decision.conventions)]
-    return concluded(closest, relation, notes, proof=tuple(decision.steps))[0]
+    return concluded(closest, relation, proof_notes(decision, region), proof=tuple(decision.steps))[0]

@@ -6,12 +6,12 @@ from dataclasses import replace
 from bandit_bounds.claims.case import Case
 from bandit_bounds.claims.claim import Claim
 from bandit_bounds.claims.result import Heading, Result, to_json
-from bandit_bounds.claims.trial import Mapper, Trial, UnmetHypothesisError, prepare
+from bandit_bounds.claims.trial import Mapper, Trial, UnmeasuredError, UnmetHypothesisError, prepare
 from bandit_bounds.claims.typed_bound import typed_bound
 from bandit_bounds.claims.witness import witness_of
 from bandit_bounds.core.errors import InputError, NumericalError
 from bandit_bounds.core.shell import command_line
-from bandit_bounds.core.verdict import Comparison, Relation, Verdict, judge
+from bandit_bounds.core.verdict import Comparison, Evidence, Relation, Verdict, judge
 from bandit_bounds.evidence.methods import method_of
 from bandit_bounds.formula.expression import node, substitute
 from bandit_bounds.formula.notation import Notation, notation_of, to_latex, to_text
@@ -162,6 +162,10 @@ def execute(claim: Claim, case: Case, seed: int, mapper: Mapper = map, *, verdic
     except UnmetHypothesisError as unmet:
         note = f"Hypothesis {unmet.args[0].name!r} is not met: {unmet.args[0].text}."
         return blank_result(claim, case, seed, Verdict.NOT_APPLICABLE, *trial.notes, note)
+    except UnmeasuredError as found:
+        result = blank_result(claim, case, seed, Verdict.INCONCLUSIVE, *trial.notes, *planted(trial), *found.notes)
+        proved = replace(result, verdict=Verdict.HOLDS, evidence=Evidence.INTERVAL, proof=found.proof)
+        return proved if found.proof else result
     except InputError:
         raise
     except Exception as error:

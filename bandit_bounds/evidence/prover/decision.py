@@ -125,7 +125,7 @@ def refute_quickly(statement: Expression, region: Region) -> Decision:
     statement, region = bare(statement), bare_region(region)
     region = replace(region, domains={name: tidied(domain) for name, domain in region.domains.items()})
     if region.laws:
-        return _search_among_laws(region)(statement, region, is_quick=True)
+        return search_among_laws(region)(statement, region, is_quick=True)
     refuter = Refuter(statement, region)
     refuter.batches.require_within_limits()
     return _refuted(refuter, point) if (point := refuter.quickly()) else Decision()
@@ -164,7 +164,7 @@ def _with_search(decision: Decision, refuter: Refuter) -> Decision:
     return replace(decision, closest=Closest(point.values, refuter.sides(point)), first_indices=point.first_indices)
 
 
-def _search_among_laws(region: Region) -> Callable[..., Decision]:
+def search_among_laws(region: Region) -> Callable[..., Decision]:
     from bandit_bounds.evidence.draws.classes import refute_over_class
     from bandit_bounds.evidence.draws.refuter import refute_under_laws
 
@@ -174,7 +174,7 @@ def _search_among_laws(region: Region) -> Callable[..., Decision]:
 def _of_draws(statement: Expression, region: Region, hints: Sequence[Hint], *, refutes: bool) -> Decision:
     from bandit_bounds.evidence.prover.tails import prove_tail
 
-    refute = _search_among_laws(region)
+    refute = search_among_laws(region)
     if refutes and (found := refute(statement, region, is_quick=True)).is_settled:
         return found
     steps, left = prove_tail(statement, region, hints, refutes=refutes)
