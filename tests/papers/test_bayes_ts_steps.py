@@ -74,7 +74,8 @@ def test_the_fault_halves_the_radius_of_each_variant():
 
 def test_the_steps_are_listed_in_the_order_of_the_post():
     assert " ".join(STEPS) == (
-        "prior hoeffding subgaussian-tail common-radius good-event probability-matching conditioning bad-event width "
+        "prior hoeffding hoeffding.every-law subgaussian-tail subgaussian-tail.every-law common-radius good-event "
+        "probability-matching conditioning bad-event width "
         "sum-to-integral sum-to-integral.arms sum-to-integral.path mixture-weight bound bound.sharp"
     )
 

@@ -119,6 +119,20 @@ hoeffding = paper.claim(
 )
 
 
+ANY_COUNT_AND_LEVEL = [r"S_t = \sum_{i=1}^t X_i", "n in N", r"\delta in (0, 1)"]
+
+paper.claim(
+    "hoeffding.every-law",
+    "the tail bound for rewards of 0 or 1, at a fixed count",
+    r"\Pr[|S_n/n - \mu| \ge \sqrt{\log(2/\delta)/(2 n)}] \le \delta",
+    where=["X_i iid", "X_i in [0, 1]", r"E[X_i] = \mu", *ANY_COUNT_AND_LEVEL],
+    title="Hoeffding's inequality for every law on [0, 1] and every fixed count",
+    variants={"corrected": authoring.Variant("reported", "Hoeffding's own form, for a count fixed in advance.")},
+    no_printed_form="the post's count is random, as in bayes-ts.hoeffding",
+    cases=[check(), control("n=2 mu=0.5 delta=0.74 scale=0.6", why="Two equal draws of a fair coin only just miss.")],
+)
+
+
 def _noise(given: authoring.Instance) -> Noise:
     if "mean" in given and "spike" in given:
         raise authoring.InputError("mean= and spike= each describe the rewards; give one")
@@ -184,6 +198,18 @@ subgaussian_tail = paper.claim(
             "witnesses are ours.",
         ),
     ],
+)
+
+paper.claim(
+    "subgaussian-tail.every-law",
+    "the tail bound for 1-sub-Gaussian rewards, at a fixed count",
+    r"\Pr[|S_n/n| \ge \sqrt{2 \log(1/\delta)/n}] \le 2 \delta",
+    where=["X_i subgaussian(1)", *ANY_COUNT_AND_LEVEL],
+    title="The sub-Gaussian tail bound for every such law and every fixed count",
+    variants={"corrected": authoring.Variant("reported", "δ for each side, as in the post's own next step.")},
+    no_printed_form="the post's form is that of bayes-ts.subgaussian-tail",
+    notes=["X_i is a reward less its mean."],
+    cases=[check(), control("n=1 delta=0.61 scale=0.5", why="One draw of ±1 always misses a radius below 1.")],
 )
 
 common_radius = paper.claim(
