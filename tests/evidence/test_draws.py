@@ -3,6 +3,7 @@
 import itertools
 import math
 import random
+from dataclasses import replace
 from fractions import Fraction
 
 import numpy as np
@@ -16,6 +17,7 @@ from bandit_bounds.evidence.draws.refuter import refute_under_laws
 from bandit_bounds.evidence.draws.spans import Span, Spans
 from bandit_bounds.evidence.draws.values import Draws
 from bandit_bounds.evidence.lemmas.balls import Exact
+from bandit_bounds.evidence.prover.context import tidied
 from bandit_bounds.evidence.prover.decision import bare_region, decide
 from bandit_bounds.evidence.prover.formulas import bare
 from bandit_bounds.evidence.prover.ranges import NoEnclosureError
@@ -30,7 +32,8 @@ THIRD = Fraction(1, 3)
 
 def read(text, where):
     claim = read_claim(text, [*where, *[SUM] * ("S_" in text)])
-    return bare(claim.statement), bare_region(claim.region)
+    domains = {name: tidied(domain) for name, domain in claim.region.domains.items()}
+    return bare(claim.statement), replace(bare_region(claim.region), domains=domains)
 
 
 def value(text, *where, is_careful=True):
@@ -93,6 +96,8 @@ def test_lattice_values_are_those_of_enumeration(law, text):
         (r"\Pr[S_4 \ge S_2 + 3]", "X_i ~ N(1, 1)", stats.norm.sf(1 / math.sqrt(2))),
         (r"\Pr[\sum_{i=1}^7 X_i^2 \ge 90]", "X_i ~ N(0, 2)", stats.chi2.sf(45, 7)),
         (r"\Pr[S_5 \le 0.01]", "X_i ~ Exponential(2)", stats.gamma.cdf(0.02, 5)),
+        (r"\Pr[S_{3000} \le 2900]", "X_i ~ Exponential(1)", stats.gamma.cdf(2900, 3000)),
+        (r"\Pr[X \le 0.4]", "X ~ Beta(300, 200)", stats.beta.cdf(0.4, 300, 200)),
         (r"\Pr[X \ge 0.9]", "X ~ Beta(1/2, 30)", stats.beta.sf(0.9, 0.5, 30)),
         (r"E[X^2]", "X ~ Beta(1/2, 3)", stats.beta.moment(2, 0.5, 3)),
         (r"E[\exp(3 X)]", "X ~ N(1, 4)", math.exp(21)),

@@ -55,7 +55,7 @@ class Outcomes:
         axes = np.indices(self.shape, dtype=float).reshape(len(self.shape), -1)
         return Spans(self.values, {name: Span(axis, axis) for name, axis in zip(self.laws, axes, strict=True)})
 
-    def _at(self, place: int) -> dict[str, int]:
+    def _at(self, place: Any) -> dict[str, int]:
         return dict(zip(self.laws, map(int, np.unravel_index(place, self.shape)), strict=True))
 
     def _masses(self) -> list[Any]:

@@ -44,7 +44,7 @@ def _step(law: Variable, n: int, values: Values) -> Step:
         reach = (7 if law.low == -math.inf else 20) * law.spread
         ends = max(law.low, law.centre - reach), min(law.high, law.centre + reach)
         least, stop = math.floor(ends[0] / grid), math.ceil(ends[1] / grid)
-        values.spend(5 * CALL * (stop - least))
+        values.spend(law.cost * (stop - least) / 2)
         balls = [law.mass(k * grid, (k + 1) * grid) for k in range(least, stop)]
         lost = 1 - law.mass(least * grid, stop * grid)
     elif isinstance(law, Lattice) and law.top <= LONGEST_STEP:

@@ -9,7 +9,7 @@ from flint import acb, arb
 
 from bandit_bounds.core.digits import working_bits
 from bandit_bounds.evidence.draws.growth import beyond
-from bandit_bounds.evidence.draws.spans import CALL, ROUNDING, STEP, TINY, Span, Spans, Values
+from bandit_bounds.evidence.draws.spans import ROUNDING, STEP, TINY, Span, Spans, Values
 from bandit_bounds.evidence.draws.variables import Continuous, between
 from bandit_bounds.evidence.prover.ranges import NoEnclosureError
 from bandit_bounds.formula.arithmetic import entry
@@ -29,7 +29,7 @@ def _mass(law: Continuous, lows: Any, highs: Any, values: Values) -> Any:
     starts, stops = np.setdiff1d(lows, highs).tolist(), np.setdiff1d(highs, lows).tolist()
     if len(starts) > MOST_RUNS:
         raise NoEnclosureError
-    values.spend(30 * CALL * len(starts))
+    values.spend(2 * law.cost * len(starts))
     return sum((law.mass(a, b) for a, b in zip(starts, stops, strict=True)), arb(0))
 
 
@@ -108,6 +108,7 @@ def mean_of(tree: Expression, name: str, law: Continuous, values: Values) -> Any
                 continue
             cell = sorted((inner, end))
             ends = Spans(values, {name: Span(*(np.array([x]) for x in cell))})(tree)
+            values.spend(law.cost)
             outside += law.mass(*cell) * between(*(float(np.ravel(x)[0]) for x in ends))
         if not far.is_finite():
             continue

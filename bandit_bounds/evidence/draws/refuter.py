@@ -82,7 +82,7 @@ def look(statement: Expression, region: Region, point: Exact, *, is_careful: boo
 def _note(name: str, side: Expression, value: Any, shown: Any, *, is_wide: bool) -> str:
     """What the double that is shown for a side leaves unsaid."""
     if is_wide:
-        return f"The {name} side is at {'least' if shown < value.mid() else 'most'} {shown.str(8, radius=False)}."
+        return f"The {name} side is at {'least' if shown < value.mid() else 'most'} the value shown."
     if speaks_of_draws(side) and isinstance(value, fmpq) and value.q > 1 and value.height_bits() < 130:
         return f"The {name} side is exactly {value}."
     is_tiny = 0 < abs(shown) < 1e-300
@@ -97,7 +97,7 @@ def _seen(statement: Expression, draws: Draws) -> Look:
         small, large, way = large, small, -1
     # A wide ball is reported by the end that decides the verdict.
     ends = ([small.upper(), large.lower()] if truth else [small.lower(), large.upper()])[::way]
-    sides, notes = [], []
+    sides, notes = list[float](), list[str]()
     for name, side, ball, end in zip(("left", "right"), statement.operands, balls, ends, strict=True):
         is_wide = bool(ball.rad() > 1e-5 * abs(ball.mid()) and (abs(ball.mid()) > ball.rad() or ball.rad() > 1e-50))
         sides.append(float(shown := end if is_wide else ball.mid()))
@@ -191,7 +191,7 @@ class Search:
         reals, leaders = [name for name in free if name not in self.sizes], list[Point]()
         for size in sizes:
             before, allowed = self.work, self.work / 5
-            starts = [{**point, **self._sized(size)} for point in leaders]
+            starts: list[Point] = [{**point, **self._sized(size)} for point in leaders]
             for point in itertools.chain(list(starts), (self._drawn(size) for _ in range(effort))):
                 starts.append(point)
                 self._look(point)
@@ -261,7 +261,7 @@ class Search:
         return written + sum(math.log2(abs(point[name, ()]) + 1) for name in self.sizes)
 
     def _smaller(self, point: Exact, name: str, fails: Any) -> Exact | None:
-        low, now = self.domains[name].low, point[name, ()]
+        low, now = Fraction(self.domains[name].low), point[name, ()]
         shares = (low + (now - low) * Fraction(k, 10) for k in (1, 3, 5, 7, 9))
         sizes = {Fraction(low), *(to_digits(x, replace(self.domains[name], low=0), 2) for x in shares)}
         sizes = {size for size in sizes | ({now - 1} if now <= 30 else set()) if low <= size < now}

@@ -101,6 +101,7 @@ class Draws(Values):
         def written_out(body: Expression) -> Any:
             return reduced(unrolled(body, self.laws, self))
 
+        methods: list[Callable[[Expression], Any]]
         if is_event:
             methods = [reduced, self._of_independent_events, self._of_a_path, self._of_a_last_sum, written_out]
             methods += [self._by_sample]

@@ -10,7 +10,7 @@ import numpy as np
 from flint import arb, arb_poly, fmpq, fmpq_poly, fmpz
 
 from bandit_bounds.core.sampler import Floats
-from bandit_bounds.evidence.draws.spans import LIBRARY_ERROR, Values
+from bandit_bounds.evidence.draws.spans import CALL, LIBRARY_ERROR, Values
 from bandit_bounds.evidence.prover.formulas import ONE, ZERO
 from bandit_bounds.evidence.prover.ranges import NoEnclosureError
 from bandit_bounds.formula.arithmetic import Gamma as gamma_function
@@ -133,6 +133,8 @@ class Continuous(Variable):
     low, high = -math.inf, math.inf
     centre, spread = 0.0, 1.0
     """Roughly."""
+    cost = 10 * CALL
+    """The work of one `mass`."""
 
     def below(self, x: Any) -> Any:
         raise NotImplementedError
@@ -202,15 +204,24 @@ class Gamma(Continuous):
         if shape.number > LARGEST_SHAPE:
             raise NoEnclosureError
         self.shape, self.centre, self.spread = shape, float(shape.number), math.sqrt(shape.number)
+        self.cost = int(CALL * (15 + 3 * self.spread))
 
     def summed(self, count: int) -> Variable:
         return Gamma(as_expression(self.shape.number * count))
 
     def below(self, x: Any) -> Any:
-        return x.gamma_lower(self.centre, regularized=1)  # The shape is a multiple of 1/2, and so a double.
+        """By its series of positive terms, whose rest is below a geometric one. Arb's own fails at a large shape."""
+        shape = arb(self.centre)  # It is a multiple of 1/2, and so a double.
+        if x > shape:
+            return 1 - self.above(x)
+        term, series, count = arb(1), arb(0), int(40 + 14 * self.spread)
+        for k in range(1, count + 1):
+            series, term = series + term, term * x / (shape + k)
+        series += between(0, term / (1 - x / (shape + count)))
+        return (shape * x.log() - x - (shape + 1).lgamma()).exp() * series
 
     def above(self, x: Any) -> Any:
-        return x.gamma_upper(self.centre, regularized=1)
+        return x.gamma_upper(self.centre, regularized=1) if x > self.centre else 1 - self.below(x)
 
     def density(self, x: Expression) -> Expression:
         return exp(-x) if self.shape == ONE else exp((self.shape - 1) * log(x) - x - log(gamma_function(self.shape)))
@@ -233,6 +244,8 @@ class Beta(Continuous):
         self.centre = float(self.a / (self.a + self.b))
         self.spread = float((self.a * self.b / (self.a + self.b + 1)).sqrt() / (self.a + self.b))
         self.is_uniform = self.a == 1 and self.b == 1
+        if self.a + self.b > 60 and any(x.contains_integer() for x in (self.a, self.b, self.a + self.b)):
+            self.cost = 4000 * CALL  # Arb then takes a limit in the parameters.
 
     def below(self, x: Any) -> Any:
         return x if self.is_uniform else x.beta_lower(self.a, self.b, regularized=1)
@@ -266,7 +279,7 @@ class Extreme(Continuous):
     """The largest or the smallest of independent copies."""
 
     def __init__(self, law: Continuous, count: int, *, is_largest: bool) -> None:
-        self.law, self.count, self.is_largest = law, count, is_largest
+        self.law, self.count, self.is_largest, self.cost = law, count, is_largest, 2 * law.cost
         self.low, self.high, self.centre, self.spread = law.low, law.high, law.centre, law.spread
 
     def below(self, x: Any) -> Any:
