@@ -1,6 +1,6 @@
 """Fuzzes the parser and the prover. It exits with 1 on a traceback, or on a proof that mpmath contradicts.
 
-python benchmarks/fuzz_prover.py --texts 20000 --inequalities 300 --lemmas 300
+python benchmarks/fuzz_prover.py --texts 20000 --inequalities 300 --lemmas 300 --tails 300
 """
 
 import argparse
@@ -13,6 +13,7 @@ from fractions import Fraction
 
 import mpmath
 from random_lemmas import random_lemma
+from random_tails import random_tail
 
 from bandit_bounds.core.errors import InputError
 from bandit_bounds.evidence import capped
@@ -37,6 +38,7 @@ GOOD_REGIONS = [
 LEMMA_PIECES = [
     *PIECES, "a_i", "_{t+1}", "_{t,i}", r"\prod_{i=1}^", r"\max_{i=1}^", r"\infty", r"\|", r"^\top", "^{-1}", r"\det",
     r"\succeq ", r"\langle ", r"\rangle ", r"\Rightarrow ", "&", r"\\", "!", "'", "I", r"\mathbb{R}^d", " <= ",
+    r"\Pr[", r"\mathbb{E}[", "Var[", r"\sim ", r"\exists t \le n: ", r"\forall ", " or ", " iid", "X_i", "X", "S_t",
 ]  # fmt: skip
 GOOD_LEMMAS = [
     [r"\sum_{t=1}^T a_t/S_t \le 1 + \log(S_T)", "a_t >= 1", r"S_t = \sum_{s=1}^t a_s", "T in N"],
@@ -49,6 +51,11 @@ GOOD_LEMMAS = [
     [r"\langle x, A x \rangle \le \mathrm{tr}(A) \|x\|^2", r"x \in \mathbb{R}^d", r"A \in \mathbb{R}^{d \times d}",
      r"A \succ 0", "d in N"],
     [r"\|x_T\|_{V_T^{-1}} \le \det(V_T)", r"x_t \in \mathbb{R}^d", r"V_t = I + \sum_{s=1}^t x_s x_s^\top", "d, T in N"],
+    [r"\Pr[\exists t \le n: |S_t| \ge x] \le 2 \exp(-x^2/(2n))", "X_i martingale", "X_i in [-1, 1]",
+     r"S_t = \sum_{i=1}^t X_i", "n in N", "x > 0"],
+    [r"\Pr[|X - m| \ge x] \le v/x^2", "X random", "E[X] = m", r"Var[X] \le v", "x, v > 0"],
+    [r"\mathbb{E}[\max_{i=1}^n X_i] \le \sqrt{2 v \log n}", r"X_i \sim \mathcal{N}(0, v)", "n in N"],
+    [r"\Pr[B \le x \text{ and } B > 0] \le E[B]", r"B \sim \mathrm{Binomial}(n, p)", "n in N", "x > 0"],
 ]  # fmt: skip
 # Written apart from the package's own evaluation, so that a misreading shows too.
 UNARY = {
@@ -175,9 +182,9 @@ def fuzz_prover(rng, count, counts):
             print(f"proved, yet false: {text} <= {bound} where {where}")
 
 
-def fuzz_lemma_prover(rng, count, counts):
-    for lemma in (random_lemma(rng) for _ in range(count)):
-        counts.update({"lemmas": 1, "lemmas known to be false": lemma.is_false})
+def fuzz_lemma_prover(lemmas, kind, counts):
+    for lemma in lemmas:
+        counts.update({kind: 1, f"{kind} known to be false": lemma.is_false})
         try:
             is_proved = capped.capped(decide_briefly, read_claim(lemma.statement, lemma.where)).is_proved
         except capped.CapReachedError:
@@ -186,7 +193,7 @@ def fuzz_lemma_prover(rng, count, counts):
             counts["FAULTS"] += 1
             print(f"{lemma}: {error!r}")
         else:
-            counts["lemmas proved"] += is_proved
+            counts[f"{kind} proved"] += is_proved
             if is_proved and lemma.is_false:
                 counts["FAULTS"] += 1
                 print(f"proved, yet false: {lemma}")
@@ -197,12 +204,15 @@ def main():
     parser.add_argument("--texts", type=int, default=20_000)
     parser.add_argument("--inequalities", type=int, default=300)
     parser.add_argument("--lemmas", type=int, default=300)
+    parser.add_argument("--tails", type=int, default=300)
     parser.add_argument("--seed", type=int, default=1)
     options, counts = parser.parse_args(), collections.Counter(FAULTS=0)
     mpmath.mp.dps, capped.MOST_SECONDS = 80, 3
     fuzz_parser(random.Random(options.seed), options.texts, counts)
     fuzz_lemma_reader(random.Random(options.seed), options.texts, counts)
-    fuzz_lemma_prover(random.Random(options.seed), options.lemmas, counts)
+    for kind, make, count in (("lemmas", random_lemma, options.lemmas), ("tails", random_tail, options.tails)):
+        rng = random.Random(options.seed)
+        fuzz_lemma_prover([make(rng) for _ in range(count)], kind, counts)
     fuzz_prover(random.Random(options.seed), options.inequalities, counts)
     print(", ".join(f"{name}: {count:,}" for name, count in counts.items()))
     return int(counts["FAULTS"] > 0)

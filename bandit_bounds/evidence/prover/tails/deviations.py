@@ -84,8 +84,8 @@ def _by_entropy(z: Sum, bound: Expression, known: Known) -> Steps:
     q = known.simple(p + way * d / (size * part.count * width))
     level, known = level_of(bound, known)
     heading = said(
-        "Scaled to [0, 1], each draw has at most the mgf of Bernoulli(p), with p = {}, as exp is convex. The average "
-        "must reach q = {}, which it cannot outside [0, 1]. Inside, Chernoff's method bounds the chance by {}:",
+        "Scaled to [0, 1], each draw has at most the mgf of Bernoulli({}), as exp is convex. The average "
+        "must reach {}, which it cannot outside [0, 1]. Inside, Chernoff's method bounds the chance by {}:",
         *(p, q, node("exp", -(part.count * node("kl", q, p)))),
     )
     positive = known.needs(d > 0)

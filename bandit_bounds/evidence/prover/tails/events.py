@@ -142,7 +142,7 @@ class Events:
             return steps and ["The event implies its last part.", *steps]
         if last != INFINITY:
             known = known.given(first <= last)  # Otherwise the event is empty.
-        ways = (self._by_peeling, self._by_doob, self._by_ville, self._by_union_over_time, self._by_sides)
+        ways = (self._by_peeling, self._by_doob, self._by_ville, self._by_sides, self._by_union_over_time)
         return first_of(partial(way, event, bound, known) for way in ways)
 
     def _by_sides(self, event: Expression, bound: Expression, known: Known) -> Steps | None:
@@ -176,7 +176,9 @@ class Events:
             return None
         final = self._walk(event, last, known)
         each, _, inside = self._walk_at_any_time(event, known)
-        lowest = inside.needs(each.mean <= final.mean)
+        lowest = (
+            [] if each.mean == final.mean else inside.needs(inside.simple(-each.mean) >= inside.simple(-final.mean))
+        )
         steps = first_of(partial(inequality, final, bound, known) for inequality in MAXIMAL)
         heading = (
             "No time needs a smaller deviation than the last, so Doob's maximal inequality gives its bound to all:"

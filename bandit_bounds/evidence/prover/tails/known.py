@@ -20,6 +20,7 @@ from bandit_bounds.formula.sequences import elements_in
 TWO = as_expression(2)
 FINAL = 2 * QUICK
 """For the goal that an inequality ends in."""
+_SMOOTH = ("number", "symbol", "pi", "+", "-", "*", "/", "neg", "^", "sqrt", "log", "exp")
 
 Monomials = dict[tuple[Expression, ...], Expression]
 """The coefficient of each product of random parts. None is dropped or cancelled, so they are all defined exactly where
@@ -143,6 +144,10 @@ def _product(x: Monomials, y: Monomials) -> Monomials:
         raise NotShownError
     pairs = itertools.product(x.items(), y.items())
     return _collected((tuple(sorted(a + b, key=repr)), times(c, d)) for (a, c), (b, d) in pairs)
+
+
+def is_smooth(tree: Expression) -> bool:
+    return all(part.operator in _SMOOTH for part in walk(tree))
 
 
 def has(tree: Expression, part: Expression) -> bool:

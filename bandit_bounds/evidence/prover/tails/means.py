@@ -7,14 +7,12 @@ from bandit_bounds.evidence.prover.ranges import derivative
 from bandit_bounds.evidence.prover.sequences.indices import term_at
 from bandit_bounds.evidence.prover.steps import Steps, said, under
 from bandit_bounds.evidence.prover.tails.events import at_any_index
-from bandit_bounds.evidence.prover.tails.known import FINAL, TWO, Known, first_of
+from bandit_bounds.evidence.prover.tails.known import FINAL, TWO, Known, first_of, is_smooth
 from bandit_bounds.evidence.prover.tails.sums import Laws, sum_of
 from bandit_bounds.formula.domain import Domain
 from bandit_bounds.formula.expression import OVER_AN_INDEX, Expression, node, substitute, walk
 from bandit_bounds.formula.laws import OVER_DRAWS
 from bandit_bounds.formula.sequences import elements_in
-
-_SMOOTH = ("number", "symbol", "pi", "+", "-", "*", "/", "neg", "^", "sqrt", "log", "exp")
 
 
 def _by_subgaussian(f: Expression, bound: Expression, known: Known, laws: Laws) -> Steps | None:
@@ -107,7 +105,7 @@ def by_line(f: Expression, sign: str, bound: Expression, known: Known, laws: Law
         return by("chord", ends[-1], (at(ends[1]) - at(ends[-1])) / (ends[1] - ends[-1]))
 
     def by_tangent() -> Steps:
-        if any(part.operator not in _SMOOTH for part in walk(at(x))):
+        if not is_smooth(at(x)):
             raise NotShownError
         return by("tangent at the mean (Jensen)", mean, substitute(derivative(at(x), x.name, {}), {x: mean}))
 

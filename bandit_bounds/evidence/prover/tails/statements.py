@@ -2,6 +2,7 @@
 
 import contextlib
 from collections.abc import Sequence
+from functools import partial
 
 from bandit_bounds.evidence.prover.context import OutOfWorkError
 from bandit_bounds.evidence.prover.formulas import NotShownError, is_strict, slack
@@ -10,13 +11,14 @@ from bandit_bounds.evidence.prover.sequences.goals import Goals
 from bandit_bounds.evidence.prover.steps import NO_POINT, Steps, on_region, said
 from bandit_bounds.evidence.prover.tails.draws import Draws
 from bandit_bounds.evidence.prover.tails.events import Events, complement
-from bandit_bounds.evidence.prover.tails.known import FINAL, Known
+from bandit_bounds.evidence.prover.tails.known import FINAL, Known, first_of
 from bandit_bounds.evidence.prover.tails.means import at_most, by_line
+from bandit_bounds.evidence.prover.tails.pointwise import by_values
 from bandit_bounds.evidence.prover.tails.sums import Laws
 from bandit_bounds.formula.expression import RELATIONS, Expression, node
 from bandit_bounds.formula.region import Region
 
-MOST_WORK = 7_000_000
+MOST_WORK = 20_000_000
 """For the whole proof, in z3's steps: several seconds."""
 
 
@@ -51,6 +53,12 @@ def _prove(statement: Expression, known: Known, laws: Laws) -> Steps | None:
     return own and steps + own
 
 
+def _by_moments(statement: Expression, known: Known, draws: Draws) -> Steps | None:
+    evaluated = draws.evaluated(statement)
+    steps = _prove(evaluated, known, draws.all)
+    return steps and [said("By the linearity of E, it says that {}.", evaluated)] * (evaluated != statement) + steps
+
+
 def prove_tail(
     statement: Expression, region: Region, hints: Sequence[Hint] = (), *, refutes: bool = True
 ) -> tuple[Steps | None, str]:
@@ -64,8 +72,7 @@ def prove_tail(
         draws = Draws(statement, known)
         if goals.context(known.region).is_empty:
             return [NO_POINT], ""
-        evaluated = draws.evaluated(statement)
-        if steps := _prove(evaluated, known, draws.all):
-            means = [said("By the linearity of E, it says that {}.", evaluated)] * (evaluated != statement)
-            return [*known.notes, *means, *steps, *(f"This takes {own}." for own in goals.conventions)], ""
+        ways = [partial(_by_moments, statement, known, draws), partial(by_values, statement, known, draws.all)]
+        if steps := first_of(ways):
+            return [*known.notes, *steps, *(f"This takes {own}." for own in goals.conventions)], ""
     return None, whole
