@@ -19,6 +19,7 @@ from bandit_bounds.core.errors import InputError
 from bandit_bounds.evidence import capped
 from bandit_bounds.evidence.prover import decision
 from bandit_bounds.evidence.prover.sequences import goals
+from bandit_bounds.evidence.prover.tails import statements
 from bandit_bounds.formula.notation import to_latex, to_text
 from bandit_bounds.reading.statements import read_claim
 
@@ -147,7 +148,7 @@ def values(function, points):
 
 def decide_briefly(claim):
     decision.MOST_WORK, decision.MOST_NODES = 200_000, 10_000
-    goals.MOST_WORK = 4_000_000
+    goals.MOST_WORK = statements.MOST_WORK = 4_000_000
     return decision.decide(claim.statement, claim.region, refutes=False)
 
 

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from bandit_bounds.evidence.prover.decision import decide
-from bandit_bounds.evidence.prover.sequences.goals import Goals
+from bandit_bounds.evidence.prover.tails import statements
 from bandit_bounds.reading.statements import read_claim
 
 SUM = [r"S_t = \sum_{i=1}^t X_i", "n in N"]
@@ -76,13 +76,6 @@ PAIRS = {
 QUICK = ("two sides", "Markov", "lemma", "sign", "largest", "undefined part")
 
 
-@pytest.fixture(autouse=True)
-def small_budgets(monkeypatch):
-    """A false goal uses up its budget. The true statements show that this much is enough for a proof."""
-    attempt = Goals._attempt
-    monkeypatch.setattr(Goals, "_attempt", lambda self, goal, region, budget: attempt(self, goal, region, budget // 8))
-
-
 def steps_of(statement, where):
     claim = read_claim(statement, where)
     return decide(claim.statement, claim.region, refutes=False).steps
@@ -93,17 +86,14 @@ def filled(name, place):
     return statement.replace("#", values[place]), [line.replace("#", values[place]) for line in where]
 
 
-@pytest.mark.parametrize(
-    "name", [name if name in QUICK else pytest.param(name, marks=pytest.mark.slow) for name in PAIRS]
-)
-def test_a_classical_inequality_is_proved(name):
-    assert steps_of(*filled(name, 0))
-
-
-@pytest.mark.parametrize(
-    "name", [name if name in QUICK else pytest.param(name, marks=pytest.mark.slow) for name in PAIRS]
-)
-def test_its_false_neighbour_is_not(name):
+@pytest.mark.parametrize("name", [own if own in QUICK else pytest.param(own, marks=pytest.mark.slow) for own in PAIRS])
+def test_a_classical_inequality_is_proved_and_its_false_neighbour_is_not(name, monkeypatch):
+    goals = statements._Goals((), samples=False)
+    with monkeypatch.context() as patch:
+        patch.setattr(statements, "_Goals", lambda *_, **__: goals)
+        assert steps_of(*filled(name, 0))
+    # A false statement uses up any budget, so it gets twice the work that proved the true one.
+    monkeypatch.setattr(statements, "MOST_WORK", 2 * (goals._shared._spent + goals._shared.solver.work))
     assert not steps_of(*filled(name, 1))
 
 
@@ -113,7 +103,8 @@ def test_the_steps_name_the_inequalities():
 
 
 @pytest.mark.parametrize("count", [12, pytest.param(60, marks=pytest.mark.slow)])
-def test_no_bound_on_the_wrong_side_of_a_listed_value_is_proved(count):
+def test_no_bound_on_the_wrong_side_of_a_listed_value_is_proved(count, monkeypatch):
+    monkeypatch.setattr(statements, "MOST_WORK", 2_000_000)
     random_tail = runpy.run_path(str(Path(__file__).parents[2] / "benchmarks/random_tails.py"))["random_tail"]
     rng = random.Random(count)
     proved = [tail for tail in (random_tail(rng) for _ in range(count)) if steps_of(tail.statement, tail.where)]
