@@ -88,7 +88,9 @@ def latex_of(text: str) -> str:
 
 
 def _filled(template: str, arguments: list[str]) -> str:
-    return re.sub(r"#([1-9]?)", lambda at: arguments[int(at[1]) - 1] if at[1] else ", ".join(arguments), template)
+    """#1 is the first argument, and # all of them. In #{…} it is the sign for a count."""
+    marks = r"#([1-9])" if re.search(r"#\\?\{", template) else r"#([1-9]?)"
+    return re.sub(marks, lambda at: arguments[int(at[1]) - 1] if at[1] else ", ".join(arguments), template)
 
 
 def _written(text: str, latex: str | None, arguments: tuple[Expression, ...] = ()) -> Expression:

@@ -63,6 +63,8 @@ def facts(result: Result) -> list[tuple[str, str]]:
         scaled = f", times {result.settings['scale']}" if "scale" in result.settings else ""
         origin = f" ({whose}{scaled})" if whose else ""
         lines.append(("bound", f"{result.relation} {wording.number(result.bound, 10)}{origin}"))
+    elif result.proof:
+        lines.append(("evidence", wording.evidence(result)))
     if result.tightness is not None:
         lines.append(("tightness", wording.number(result.tightness, 4)))
     if result.where:
