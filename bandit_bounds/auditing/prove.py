@@ -22,7 +22,7 @@ from bandit_bounds.formula.text import Text, joined
 from bandit_bounds.reading.statements import read_claim
 
 if TYPE_CHECKING:
-    from bandit_bounds.evidence.prover.decision import Decision
+    from bandit_bounds.evidence.prover.outcome import Decision
 
 
 @dataclass(frozen=True)
@@ -149,7 +149,7 @@ def _record(claim: Claim, region: Region, decision: "Decision") -> Proof:
     record = Proof(Verdict.INCONCLUSIVE, None, reading, region.lines, decision.boxes, sides=list(decision.sides))
     record = replace(record, law=decision.law)
     evidence = Evidence.FINITE_SAMPLE if decision.sampled else Evidence.INTERVAL
-    notes += filter(None, [decision.sampled])
+    notes += filter(None, [*decision.remarks, decision.sampled])
     late = {name: starts for name, starts in decision.first_indices.items() if set(starts) - {1}}
     notes += [f"The entries of {name} are counted from {' and '.join(map(str, at))}." for name, at in late.items()]
     if (point := decision.undefined_at) is not None:
@@ -200,7 +200,8 @@ def _decided(claim: Claim) -> Proof:
 
 def _sharpest(claim: Claim, name: str) -> Proof:
     from bandit_bounds.auditing.sharpest import BisectedConstant, Constant, bracket
-    from bandit_bounds.evidence.prover.decision import Decision, is_about_sequences
+    from bandit_bounds.evidence.prover.decision import is_about_sequences
+    from bandit_bounds.evidence.prover.outcome import Decision
 
     region = claim.region
     if claim.links or claim.statement.operator == "=":

@@ -10,7 +10,8 @@ from typing import ClassVar
 
 from bandit_bounds.evidence.capped import CapReachedError, Stopped, capped, decide_capped
 from bandit_bounds.evidence.optimising import Point, climb, design, scattered, simplest_between
-from bandit_bounds.evidence.prover.decision import Decision, refute_quickly
+from bandit_bounds.evidence.prover.decision import refute_quickly
+from bandit_bounds.evidence.prover.outcome import Decision
 from bandit_bounds.evidence.prover.points import box_at, truth_on
 from bandit_bounds.evidence.prover.ranges import NoEnclosureError
 from bandit_bounds.evidence.prover.search import Search, excess, shortened

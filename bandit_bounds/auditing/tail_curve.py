@@ -11,8 +11,7 @@ from bandit_bounds.auditing.prove import Proof
 from bandit_bounds.core.errors import InputError
 from bandit_bounds.evidence import draws
 from bandit_bounds.evidence.optimising import Point, design
-from bandit_bounds.evidence.prover.decision import bare_region
-from bandit_bounds.evidence.prover.formulas import bare
+from bandit_bounds.evidence.prover.formulas import bare, bare_region
 from bandit_bounds.evidence.prover.search import Search
 from bandit_bounds.formula.domain import Domain
 from bandit_bounds.formula.expression import symbol
@@ -41,7 +40,9 @@ def _values(domain: Domain, centre: Fraction) -> Iterator[Fraction]:
     reach = max(abs(centre), Fraction(1, 10))
     if domain.whole:
         first = max(1, float(domain.low))
-        spread = np.rint(np.geomspace(first, max(first, min(domain.high, max(LONGEST, 4 * float(centre)))), POINTS))
+        spread = np.rint(
+            np.geomspace(first, max(first, min(float(domain.high), max(LONGEST, 4 * float(centre)))), POINTS)
+        )
     elif domain.is_bounded:
         spread = np.linspace(float(domain.low), float(domain.high), POINTS + 1)
     else:
@@ -76,7 +77,7 @@ def tail_curve(proof: Proof) -> TailCurve:
     else:
         usual = {x: Fraction(USUAL_LENGTH) for x, d in region.domains.items() if d.whole and USUAL_LENGTH in d}
         modest = (x for x in design(region.domains, 40, 0) if all(abs(value) <= LONGEST for value in x.values()))
-        tried = ({x: value.limit_denominator(100) for x, value in (point | usual).items()} for point in modest)
+        tried = ({x: value.limit_denominator(100) for x, value in {**point, **usual}.items()} for point in modest)
         base = min(tried, key=oddness, default={})
     along = _values(domain, base[name]) if base else iter(())
     rows = [(float(x), found[0], found[1]) for x in along if (found := sides({**base, name: x}))]

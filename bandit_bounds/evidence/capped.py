@@ -14,9 +14,10 @@ from functools import cache, partial
 from typing import Any, TypeVar
 
 from bandit_bounds.core.workers import WorkerDiedError, Workers, cap
-from bandit_bounds.evidence.prover.decision import Decision, bare_region, decide
-from bandit_bounds.evidence.prover.formulas import bare
+from bandit_bounds.evidence.prover.decision import decide
+from bandit_bounds.evidence.prover.formulas import bare, bare_region
 from bandit_bounds.evidence.prover.hints import Hint
+from bandit_bounds.evidence.prover.outcome import Decision
 from bandit_bounds.formula.expression import Expression
 from bandit_bounds.formula.region import Region
 

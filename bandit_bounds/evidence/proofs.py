@@ -34,7 +34,7 @@ from bandit_bounds.formula.notation import to_text
 from bandit_bounds.formula.region import Region
 
 if TYPE_CHECKING:
-    from bandit_bounds.evidence.prover.decision import Decision
+    from bandit_bounds.evidence.prover.outcome import Decision
 
 BITS = 1024
 MOST_POINTS = 10_000

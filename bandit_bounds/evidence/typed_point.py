@@ -19,8 +19,8 @@ from bandit_bounds.evidence.comparing import DIGITS
 from bandit_bounds.evidence.lemmas.balls import BITS, Balls, Exact
 from bandit_bounds.evidence.lemmas.layout import Layout, PastLimitError, sizes_in
 from bandit_bounds.evidence.optimising import grid
-from bandit_bounds.evidence.prover.decision import Values, bare_region
-from bandit_bounds.evidence.prover.formulas import bare
+from bandit_bounds.evidence.prover.formulas import bare, bare_region
+from bandit_bounds.evidence.prover.outcome import Values
 from bandit_bounds.evidence.prover.ranges import NoEnclosureError, UndefinedError
 from bandit_bounds.evidence.sweep import as_setting
 from bandit_bounds.formula.domain import Domain

@@ -8,8 +8,9 @@ from bandit_bounds.core.errors import InputError, MissingParameterError
 from bandit_bounds.core.verdict import Comparison, Evidence
 from bandit_bounds.evidence.capped import CapReachedError, Stopped, capped, decide_capped
 from bandit_bounds.evidence.proofs import concluded
-from bandit_bounds.evidence.prover.decision import Decision, bare_region, search_among_laws
-from bandit_bounds.evidence.prover.formulas import bare
+from bandit_bounds.evidence.prover.decision import search_among_laws
+from bandit_bounds.evidence.prover.formulas import bare, bare_region
+from bandit_bounds.evidence.prover.outcome import Decision
 from bandit_bounds.evidence.sweep import NoPointError
 from bandit_bounds.evidence.typed_point import has_typed_array, pinned_region
 from bandit_bounds.evidence.whole import failure_in, figures, proof_notes
@@ -35,11 +36,13 @@ def _searched(statement: Expression, region: Region) -> Decision:
 def _figures_of(decision: Decision, region: Region) -> Comparison | None:
     if decision.sides:
         point = {name: domain.low for name, domain in region.domains.items()}
-        return figures(point, tuple(decision.sides), Evidence.SAMPLED, *decision.law)
+        return figures(point, tuple(decision.sides), Evidence.SAMPLED, *decision.law, *decision.remarks)
     if decision.closest is None:
         return None
     note = "The figures are those at the tightest point that a search found."
-    return figures(decision.closest.point, tuple(decision.closest.sides), Evidence.SAMPLED, note, *decision.law)
+    return figures(
+        decision.closest.point, tuple(decision.closest.sides), Evidence.SAMPLED, note, *decision.law, *decision.remarks
+    )
 
 
 def _require_a_point(region: Region) -> None:

@@ -5,7 +5,7 @@ import pytest
 
 from bandit_bounds import InputError, prove
 from bandit_bounds.auditing import sharpest
-from bandit_bounds.evidence.prover.decision import Decision
+from bandit_bounds.evidence.prover.outcome import Decision
 
 
 @pytest.mark.parametrize(

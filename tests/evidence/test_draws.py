@@ -18,8 +18,8 @@ from bandit_bounds.evidence.draws.spans import Span, Spans
 from bandit_bounds.evidence.draws.values import Draws
 from bandit_bounds.evidence.lemmas.balls import Exact
 from bandit_bounds.evidence.prover.context import tidied
-from bandit_bounds.evidence.prover.decision import bare_region, decide
-from bandit_bounds.evidence.prover.formulas import bare
+from bandit_bounds.evidence.prover.decision import decide
+from bandit_bounds.evidence.prover.formulas import bare, bare_region
 from bandit_bounds.evidence.prover.ranges import NoEnclosureError
 from bandit_bounds.formula.arithmetic import entry
 from bandit_bounds.formula.expression import node

@@ -10,8 +10,8 @@ from bandit_bounds.core.errors import InputError
 from bandit_bounds.evidence.lemmas.balls import Exact
 from bandit_bounds.evidence.lemmas.refuter import Refuter, ScalarRefuter
 from bandit_bounds.evidence.lemmas.search import QUICK_WORK
-from bandit_bounds.evidence.prover.decision import bare_region, decide
-from bandit_bounds.evidence.prover.formulas import bare
+from bandit_bounds.evidence.prover.decision import decide
+from bandit_bounds.evidence.prover.formulas import bare, bare_region
 from bandit_bounds.reading.statements import read_claim
 
 

@@ -10,8 +10,7 @@ import pytest
 from bandit_bounds.evidence.lemmas.balls import Balls, Exact
 from bandit_bounds.evidence.lemmas.batches import Batch, Meter
 from bandit_bounds.evidence.lemmas.layout import Layout
-from bandit_bounds.evidence.prover.decision import bare_region
-from bandit_bounds.evidence.prover.formulas import bare
+from bandit_bounds.evidence.prover.formulas import bare, bare_region
 from bandit_bounds.evidence.prover.ranges import UndefinedError
 from bandit_bounds.reading.statements import read_claim
 

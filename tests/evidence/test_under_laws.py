@@ -10,7 +10,7 @@ import pytest
 from bandit_bounds import InputError, check, replay, show
 from bandit_bounds.authoring import Paper
 from bandit_bounds.evidence import under_laws
-from bandit_bounds.evidence.prover.decision import Decision
+from bandit_bounds.evidence.prover.outcome import Decision
 
 COINS = ["X_i ~ Bernoulli(p)", r"S_t = \sum_{i=1}^t X_i", "p in (0, 1)", "n in N"]
 ALL_HEADS = r"\Pr[S_n \ge n] \le p/2", COINS

@@ -16,8 +16,7 @@ from bandit_bounds.evidence.draws.classes.problem import Problem
 from bandit_bounds.evidence.draws.classes.recipes import Recipe
 from bandit_bounds.evidence.draws.classes.values import Values
 from bandit_bounds.evidence.draws.classes.walks import Atoms, Strategy
-from bandit_bounds.evidence.prover.decision import bare_region
-from bandit_bounds.evidence.prover.formulas import bare
+from bandit_bounds.evidence.prover.formulas import bare, bare_region
 from bandit_bounds.reading.statements import read_claim
 
 SUM = r"S_t = \sum_{i=1}^t X_i"

@@ -12,8 +12,7 @@ def sides_at(statement: Expression, region: Region, point: Mapping[str, Any]) ->
     """Quickly, for a figure. A side that is known only within a range is given by one end of it."""
     from bandit_bounds.evidence.draws.refuter import look
     from bandit_bounds.evidence.lemmas.balls import Exact
-    from bandit_bounds.evidence.prover.decision import bare_region
-    from bandit_bounds.evidence.prover.formulas import bare
+    from bandit_bounds.evidence.prover.formulas import bare, bare_region
 
     exact = {name: value if isinstance(value, tuple) else Fraction(str(value)) for name, value in point.items()}
     firsts = {name: (1,) for name, value in point.items() if isinstance(value, tuple)}

@@ -19,7 +19,7 @@ from bandit_bounds.evidence.lemmas.corners import away_from_corners
 from bandit_bounds.evidence.lemmas.repairs import settled
 from bandit_bounds.evidence.lemmas.shrinking import shrunk, to_digits
 from bandit_bounds.evidence.optimising import Point, corners, scattered
-from bandit_bounds.evidence.prover.decision import Closest, Decision
+from bandit_bounds.evidence.prover.outcome import Closest, Decision
 from bandit_bounds.evidence.prover.steps import said
 from bandit_bounds.formula.domain import Domain
 from bandit_bounds.formula.expression import RELATIONS, Expression, walk
@@ -304,9 +304,9 @@ def _pinned(statement: Expression, region: Region, values: Mapping[str, Any]) ->
         searched = searched if seen.sides else "The sides could not be computed."
         return Decision(closest=Closest(values, seen.sides) if seen.sides else None, searched=searched)
     if not seen.truth:
-        return Decision(counterexample=values, sides=seen.sides, law=seen.notes, sampled=seen.sampled)
+        return Decision(counterexample=values, sides=seen.sides, remarks=seen.notes, sampled=seen.sampled)
     step = said("{}, by computing both sides with a bound on the error.", statement)
-    return Decision([step], sides=seen.sides, law=seen.notes)
+    return Decision([step], sides=seen.sides, remarks=seen.notes)
 
 
 def refute_under_laws(statement: Expression, region: Region, *, is_quick: bool) -> Decision:
@@ -334,7 +334,7 @@ def refute_under_laws(statement: Expression, region: Region, *, is_quick: bool) 
         counterexample=point.values,
         sides=seen.sides,
         corner=corner,
-        law=seen.notes,
+        remarks=seen.notes,
         sampled=seen.sampled,
         first_indices=point.first_indices,
     )

@@ -2,17 +2,16 @@
 
 import contextlib
 import functools
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
-from typing import Any, NamedTuple
+from collections.abc import Callable, Sequence
+from dataclasses import replace
 
 from bandit_bounds.evidence.lemmas.balls import Balls, Exact
 from bandit_bounds.evidence.lemmas.refuter import Refuter, ScalarRefuter
 from bandit_bounds.evidence.prover.boxes import cover
 from bandit_bounds.evidence.prover.context import OutOfWorkError, Workspace, tidied
-from bandit_bounds.evidence.prover.formulas import bare, is_strict, slack
+from bandit_bounds.evidence.prover.formulas import bare, bare_region, is_strict, slack
 from bandit_bounds.evidence.prover.hints import Hint
-from bandit_bounds.evidence.prover.points import Box
+from bandit_bounds.evidence.prover.outcome import Closest, Decision
 from bandit_bounds.evidence.prover.ranges import UndefinedError, can_enclose
 from bandit_bounds.evidence.prover.sequences import prove_for_every_length
 from bandit_bounds.evidence.prover.statements import Prover
@@ -28,69 +27,9 @@ FIRST_WORK, MOST_WORK = 2_500_000, 10_000_000
 FIRST_NODES, MOST_NODES = 20_000, 1_500_000
 """For branch and bound, before the tactics and after them, in operations enclosed: several seconds."""
 
-Values = Mapping[str, Any]
-"""A Fraction for each number, and nested tuples of them for each array, with a sequence's indices first."""
-
-
-class Closest(NamedTuple):
-    point: Values
-    sides: Sequence[float]
-
-
-@dataclass(frozen=True)
-class Decision:
-    steps: Sequence[str] = ()
-    """The proof, if there is one. A step's own steps are indented under it."""
-    conventions: Sequence[str] = ()
-    """Those that the proof used, such as "0 log 0 = 0"."""
-    counterexample: Values | None = None
-    """Certified: it meets the assumptions, and the statement fails there."""
-    undefined_at: Values | None = None
-    """Likewise certified, if no counterexample was found."""
-    left_to_prove: str = ""
-    """The goal at which the tactics stopped."""
-    boxes: int = 0
-    """How many were examined by branch and bound on the whole statement."""
-    undecided: Sequence[Box] = ()
-    """What that left. If the statement holds on these, it holds."""
-    sides: Sequence[float] = ()
-    """At the counterexample, or at the one point of a region whose every variable is pinned."""
-    corner: str | None = None
-    """Such as "T = 1", if every counterexample that was found has a whole variable at its least value."""
-    closest: Closest | None = None
-    """Where an undecided statement came nearest to failing."""
-    searched: str = ""
-    """A sentence on where a counterexample was looked for in vain."""
-    first_indices: Mapping[str, Sequence[int]] = field(default_factory=dict)
-    """For each sequence of the point that is reported, where each of its indices starts."""
-    law: Sequence[str] = ()
-    """Lines that describe the law or the strategy at the point that is reported, where the statement covers a class."""
-    sampled: str = ""
-    """A sentence on the draws and the chance of error, if the verdict rests on a sample."""
-
-    @property
-    def is_proved(self) -> bool:
-        return bool(self.steps)
-
-    @property
-    def is_settled(self) -> bool:
-        return self.is_proved or self.counterexample is not None
-
 
 def _has_long_end(domain: Domain) -> bool:
     return any(part.bit_length() > MOST_BITS for end in domain.ends for part in end.as_integer_ratio())
-
-
-def bare_region(region: Region) -> Region:
-    recurrences = {
-        name: replace(recurrence, initial=tuple(map(bare, recurrence.initial)), rule=bare(recurrence.rule))
-        for name, recurrence in region.recurrences.items()
-    }
-    arrays = dict(region.arrays)
-    for name, law in region.laws.items():
-        parameters, conditions = (tuple(map(bare, trees)) for trees in (law.parameters, law.conditions))
-        arrays[name] = replace(arrays[name], law=replace(law, parameters=parameters, conditions=conditions))
-    return replace(region, conditions=tuple(map(bare, region.conditions)), recurrences=recurrences, arrays=arrays)
 
 
 def is_about_sequences(statement: Expression, region: Region) -> bool:

@@ -3,11 +3,13 @@
 import functools
 import math
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from fractions import Fraction
 from typing import Any
 
 from bandit_bounds.formula.domain import Domain
 from bandit_bounds.formula.expression import Expression, as_expression, node, rewrite, symbol, unwrapped
+from bandit_bounds.formula.region import Region
 
 Signs = frozenset[int]
 """The signs that a formula may take, among −1, 0 and 1."""
@@ -43,6 +45,18 @@ def bare(tree: Expression) -> Expression:
         return symbol(part.name) if part.operator == "symbol" else None
 
     return rewrite(tree, replacement)
+
+
+def bare_region(region: Region) -> Region:
+    recurrences = {
+        name: replace(recurrence, initial=tuple(map(bare, recurrence.initial)), rule=bare(recurrence.rule))
+        for name, recurrence in region.recurrences.items()
+    }
+    arrays = dict(region.arrays)
+    for name, law in region.laws.items():
+        parameters, conditions = (tuple(map(bare, trees)) for trees in (law.parameters, law.conditions))
+        arrays[name] = replace(arrays[name], law=replace(law, parameters=parameters, conditions=conditions))
+    return replace(region, conditions=tuple(map(bare, region.conditions)), recurrences=recurrences, arrays=arrays)
 
 
 def fraction(exact: Any) -> Fraction:

@@ -12,7 +12,7 @@ from bandit_bounds.evidence.lemmas.balls import Exact
 from bandit_bounds.evidence.lemmas.batches import names_in
 from bandit_bounds.evidence.lemmas.corners import away_from_corners
 from bandit_bounds.evidence.prover.context import tidied
-from bandit_bounds.evidence.prover.decision import Closest, Decision
+from bandit_bounds.evidence.prover.outcome import Closest, Decision
 from bandit_bounds.formula.domain import Domain
 from bandit_bounds.formula.expression import Expression, as_expression, fresh, node, symbol
 from bandit_bounds.formula.laws import Distribution
