@@ -65,6 +65,11 @@ PAIRS = {
     "Poisson": (r"\Pr[X >= y + x] <= \exp(-x^2/(2 y + #))", [r"X \sim \mathrm{Poisson}(y)", "x > 0"], "x", "0"),
     "lemma": (r"E[\exp(y (X - m))] <= \exp(y^2/#)", ["X random", "X in [0, 1]", "E[X] = m", "y real"], "8", "8.1"),
     "chord": (r"E[\exp(y X)] <= 1 + m (\exp(y) - 1)", ["X random", "X in [0, #]", "E[X] = m", "y real"], "1", "1.1"),
+    "Bennett's lemma": (
+        r"E[\exp(y X)] <= \exp(v (\exp(y) - 1 - y))",
+        ["X random", "X <= #", "E[X] = 0", "E[X^2] <= v", "y, v > 0"], "1", "1.1",
+    ),
+    "Mills": (r"\Pr[X_1 >= x] <= \exp(-x^2/2)/(x \sqrt{# \pi})", [NORMAL[0], "x > 0"], "2", "2.1"),
     "Jensen": (r"E[\sqrt{X}] # \sqrt{m}", ["X random", "X >= 0", "E[X] = m", "m > 0"], "<=", ">="),
     "modulus": (r"E[|S_n|] <= \sqrt{# n}", SIGNS, "1", "0.99"),
     "largest": (r"E[\max_{i=1}^n |X_i|] <= s \sqrt{2 \log(# n)}", LIGHT, "2", "1"),

@@ -7,6 +7,7 @@ also bounds the chance that any partial sum exceeds its own mean by d.
 from collections.abc import Callable
 
 from bandit_bounds.evidence.prover.formulas import NotShownError
+from bandit_bounds.evidence.prover.sequences.goals import THOROUGH
 from bandit_bounds.evidence.prover.steps import Steps, said, under
 from bandit_bounds.evidence.prover.tails.known import Known, first_of
 from bandit_bounds.evidence.prover.tails.sums import Sum
@@ -137,7 +138,7 @@ def _by_normal_law(z: Sum, bound: Expression, known: Known) -> Steps:
     if any(part.draw.family != "Normal" for part in z.parts):
         raise NotShownError
     chance = node("Phi", known.simple(z.mean / node("sqrt", z.variance)))
-    return under(said("The sum is normal, so the chance is {}:", chance), known.concludes(chance <= bound))
+    return under(said("The sum is normal, so the chance is {}:", chance), known.needs(chance <= bound, THOROUGH))
 
 
 MAXIMAL: tuple[Inequality, ...] = (_by_subgaussian, _by_bernstein, _by_entropy, _by_poisson, _by_markov, _by_cantelli)

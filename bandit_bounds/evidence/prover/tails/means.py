@@ -39,6 +39,19 @@ def _by_convexity_of_exp(f: Expression, bound: Expression, known: Known, laws: L
     return under(heading, known.concludes(most <= bound))
 
 
+def _by_bennett(f: Expression, bound: Expression, known: Known, laws: Laws) -> Steps | None:
+    if f.operator != "exp":
+        return None
+    z = sum_of(f.argument, known, laws)
+    part, way, size = z.plain(known)
+    if way not in part.draw.jumps:
+        return None
+    jump = size * part.draw.jumps[way]
+    exponent = known.simple(z.mean + z.variance * (node("exp", jump) - 1 - jump) / jump**2)
+    heading = said("By Bennett's bound on the mgf, the mean is at most {}:", node("exp", exponent))
+    return under(heading, known.concludes(exponent <= node("log", bound)))
+
+
 def _by_second_moment(f: Expression, bound: Expression, known: Known, laws: Laws) -> Steps | None:
     is_square = f.operator == "^" and f.right == TWO
     if not is_square and f.operator != "abs":
@@ -113,6 +126,6 @@ def by_line(f: Expression, sign: str, bound: Expression, known: Known, laws: Law
 
 
 def at_most(f: Expression, bound: Expression, known: Known, laws: Laws) -> Steps | None:
-    ways = (_by_subgaussian, _by_convexity_of_exp, _by_second_moment, _by_maximum)
+    ways = (_by_subgaussian, _by_convexity_of_exp, _by_bennett, _by_second_moment, _by_maximum)
     attempts = [partial(way, f, bound, known, laws) for way in ways]
     return first_of([*attempts, partial(by_line, f, "≤", bound, known, laws)])
