@@ -47,7 +47,8 @@ _WITH_RATES = {"T", "t", "n", "K", "k"}
 
 def _is_number(tree: Expression) -> bool:
     return not any(
-        part.operator in ("symbol", "entry", "given", "element", "applied", "identity") for part in walk(tree)
+        part.operator in ("symbol", "entry", "given", "element", "applied", "identity", "mean", "chance")
+        for part in walk(tree)
     )
 
 

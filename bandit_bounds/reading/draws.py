@@ -63,6 +63,8 @@ def with_conditions(
         if name := next((part.name for part in elements_in(condition) if part.name in laws), None):
             own = _of_one_draw(condition, name, laws[name])
             narrowed[name] = replace(narrowed[name], conditions=(*narrowed[name].conditions, own))
+        elif speaks_of_draws(condition):
+            raise InputError(f"in {to_text(condition)[:60]}, E or Pr is taken of nothing random")
         else:
             others.append(condition)
     for name, law in laws.items():

@@ -6,8 +6,7 @@ import numpy as np
 
 from bandit_bounds.evidence.draws.refuter import look
 from bandit_bounds.evidence.lemmas.balls import Exact
-from bandit_bounds.evidence.prover.decision import bare_region
-from bandit_bounds.evidence.prover.formulas import bare
+from bandit_bounds.evidence.prover.formulas import bare, bare_region
 from bandit_bounds.reading.statements import read_claim
 from speed_tables.jobs import timed
 
