@@ -134,7 +134,7 @@ def _emptiness(region: Region) -> list[str]:
     """Anything holds on an empty region, so a counterexample to 1 ≤ 0 is asked for: it is a point of the region."""
     from bandit_bounds.evidence.capped import decide_capped
 
-    if not region.conditions:
+    if not region.conditions and not any(law.conditions for law in region.laws.values()):
         return []
     decision = decide_capped(node("≤", 1, 0), region)
     if decision.is_proved:

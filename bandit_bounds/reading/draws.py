@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from bandit_bounds.core.errors import InputError
 from bandit_bounds.formula.clauses import Clause
-from bandit_bounds.formula.expression import Expression, rewrite
+from bandit_bounds.formula.expression import Expression, as_expression, rewrite
 from bandit_bounds.formula.laws import FAMILIES, Distribution, speaks_of_draws, unaveraged
 from bandit_bounds.formula.notation import to_text
 from bandit_bounds.formula.parser import parse
@@ -51,6 +51,8 @@ def _of_one_draw(condition: Expression, name: str, law: Distribution) -> Express
     condition = rewrite(condition, lambda part: element(name) if part in draws else None)
     if condition.unbound:
         raise InputError(f"{shown}: a condition on {name} must be the same for every draw")
+    if law.family == "martingale" and set(condition.operands) == {element(name), as_expression(0)}:
+        raise InputError(f"{shown}: {name} stands for a martingale's differences, whose mean is 0, so all would be 0")
     return condition
 
 

@@ -39,3 +39,9 @@ def test_the_figure_draws_the_exact_tail(text):
 def test_a_class_has_no_one_tail_to_draw():
     with pytest.raises(InputError, match="a named law"):
         bb.figure(bb.prove("Pr[X >= 2] <= 1/4", "X random, X >= 0, E[X] = 1"))
+
+
+@pytest.mark.parametrize("moments", ["E[X] = 2", "E[X] = 0.5, Var[X] >= 0.3"])
+def test_a_class_with_no_law_in_it_is_bad_input(moments):
+    with pytest.raises(InputError, match="empty"):
+        bb.prove("Pr[X >= 1/2] <= 0", f"X random, X in [0, 1], {moments}")

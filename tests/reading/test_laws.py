@@ -70,6 +70,7 @@ def test_conditions_on_a_draw_narrow_its_class_and_a_law_limits_its_parameters()
         ("E[X] <= 1", "X ~ Bernoulli(Y), Y ~ Uniform(0, 1)", "not random"),
         ("E[X Y] <= 1", "X, Y random", "independent"),
         ("E[X] <= 1", "X random, E[0] = m", "nothing random"),
+        ("E[S_n] <= 1", f"X_i martingale, X_i in [0, 1], {SUM}", "differences"),
         ("E[X] <= 1", "X iid", "of a sequence"),
         ("E[S_n] <= 1", f"X_i random, {SUM}", "iid or martingale"),
         ("E[S_n] <= 1", f"X_i ~ Bernoulli(p_i), {SUM}", "the same numbers for every draw"),

@@ -112,7 +112,7 @@ class Draws:
             draw.proxy = draw.variance = known.finite(law.parameters[0]) ** 2
         if any(self._has_square(tree, x.name) for tree in (*conditions, *[statement] * is_one_law)):
             moment = node("mean", x**2)
-            draw.square = self._moment("q", moment) if is_one_law else known.variable("q", Domain())
+            draw.square = self._moment("M", moment) if is_one_law else known.variable("M", Domain())
         for condition in (condition for condition in conditions if condition.operator in RELATIONS):
             with contextlib.suppress(NotShownError):
                 self._narrow(draw, self.evaluated(condition), is_one_law=is_one_law)
