@@ -93,6 +93,17 @@ class Audit(Shown):
     blame: Blame | None
     constants: Mapping[str, Blame]
     """For a lemma: its sharpest constant, fed back into each theorem that rests on it."""
+    policy: str | None = None
+    """As typed, with its tuning."""
+    against: str | None = None
+    argument: Sequence[str] = ()
+    """The steps of a refutation for every policy. The first says what it assumes of the policy."""
+    corner: str | None = None
+    """Where the bound fails, if it was found to fail only at a degenerate value."""
+    forced: float | None = None
+    """The least value of an unnamed constant that the instances found allow."""
+    growth: Mapping[str, float] = field(default_factory=dict)
+    """The fitted exponent of measured / bound in each of T, K and 1/Delta."""
     notes: Sequence[str] = ()
     provenance: str | None = None
     replay: str = ""
