@@ -9,6 +9,7 @@ from bandit_bounds.core.errors import InputError
 from bandit_bounds.formula.expression import Expression
 from bandit_bounds.formula.notation import to_text
 from bandit_bounds.formula.region import Region
+from bandit_bounds.reading.orders import require_named_constants
 from bandit_bounds.reading.statements import read_claim
 
 
@@ -27,6 +28,7 @@ class Paper(paper.Paper):
                 raise InputError(f"{self.key}.{name}: where= and policy= go with a statement in text")
             return super().claim(name, citation, statement, **details)
         read = read_claim(statement, where, run=policy if policy is None or isinstance(policy, Play) else Play(policy))
+        require_named_constants(read)
         for part in ("settings", "hypotheses", "notes"):
             details[part] = [*getattr(read, part), *details.get(part, ())]
         details["hypotheses"][:0] = _laws_of(read)

@@ -1,5 +1,6 @@
 """Every policy that has a name. `simulate`, `verify` and the papers' claims all take theirs from this table."""
 
+import difflib
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import partial
@@ -186,5 +187,10 @@ ALGORITHMS = {
 
 def algorithm(name: str) -> Algorithm:
     if name not in ALGORITHMS:
-        raise unknown("policy", name, ALGORITHMS)
+        # Names that are only somewhat alike, as ucb2 and ucb1 are, belong to different algorithms.
+        slips = difflib.get_close_matches(name.lower(), ALGORITHMS, n=1, cutoff=0.85)
+        hint = f"did you mean {slips[0]!r}? Otherwise " if slips else ""
+        raise InputError(
+            f"unknown policy {name[:80]!r}; {hint}choose from: {', '.join(ALGORITHMS)}; or give a class as file.py:Name"
+        )
     return ALGORITHMS[name]

@@ -147,6 +147,10 @@ class Claim:
     """Names for the engine's methods, the default first, where those that the shape gives will not do."""
     is_typed: bool = False
     """It was typed in place of an id, so its id is its text, and its `notes` go with each result."""
+    unnamed: str | None = None
+    """The universal constant that O(·), ≲ or a limsup implies: a variable, 1 by default. No one instance refutes it."""
+    is_limit: bool = False
+    """It is a limsup in T at each instance, so nothing that holds at a finite T refutes it."""
     where: Sequence[str] = ()
     """The conditions that were typed with it."""
     arrays: Mapping[str, Array] = field(default_factory=dict)

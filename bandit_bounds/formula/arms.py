@@ -12,7 +12,10 @@ from bandit_bounds.formula.expression import Expression, as_expression
 from bandit_bounds.formula.quantity import Quantity, quantity
 
 GAP, MEAN, BEST_MEAN = "Delta_i", "mu_i", "mu_star"
+ONLY_GAP = "Delta[]"
+"""A bare Δ. It is Δ_i where that has a meaning, and else the gap between two arms."""
 OUTSIDE_A_SUM = {
+    ONLY_GAP: "Δ_i has a meaning only inside a sum over the suboptimal arms; for a bare Δ give K=2, or write Delta_min",
     GAP: "Δ_i has a meaning only inside a sum over the suboptimal arms, or over i = 1..K",
     MEAN: "μ_i has a meaning only inside a sum over the suboptimal arms, or over i = 1..K",
 }
@@ -36,7 +39,7 @@ GAP_OF = Quantity("Δ_#2", r"\Delta_{#2}", precise=True, exact=_gap_of)
 def spellings(meanings: Mapping[str, Expression]) -> dict[str, str]:
     """Each name that may be typed, and the one that `meaning` knows it by."""
     known = {"Delta_min": "Delta_min", "gap_min": "Delta_min", "Delta_max": "Delta_max", "gap_max": "Delta_max"}
-    known |= dict.fromkeys((GAP, "Delta_a", "Delta", "gap", "gap_i", "gaps"), GAP)
+    known |= dict.fromkeys((GAP, "Delta_a", "gap_i", "gaps"), GAP) | dict.fromkeys(("Delta", "gap"), ONLY_GAP)
     if BEST_MEAN in meanings:
         known |= dict.fromkeys((MEAN, "mu_a"), MEAN)
         known |= {name: name for arm in range(1, 10) for name in (f"mu_{arm}", f"Delta_{arm}")}
@@ -45,6 +48,8 @@ def spellings(meanings: Mapping[str, Expression]) -> dict[str, str]:
 
 def meaning(name: str, meanings: Mapping[str, Expression], summed: str | None) -> Expression | None:
     """`summed` is the entry of the enclosing sum over arms. Outside one, i is the arm that the statement is about."""
+    if name == ONLY_GAP and (summed or "arm" in meanings):
+        name = GAP
     gaps, parts = meanings["gaps"], re.fullmatch(r"(Delta|mu)_(min|max|i|[1-9])", name)
     if not parts or name in meanings:
         return None

@@ -11,6 +11,8 @@ def _upright(word: str) -> str:
 _HORIZON = r"(?:_?[Tn]|_\{\s*[Tn]\s*\}|(?:\\left)?\(\s*[Tn]\s*(?:\\right)?\))?(?![a-zA-Z_])"
 _R = _upright("R(?:eg)?")
 _REGRET = _upright("(?i:(?:pseudo[-_ ]?)?regret)")
+_ARM_IN_BRACKETS = r"(?:N_(?:[Tn]|\{\s*[Tn]\s*\})|T_(?:n|\{\s*n\s*\}))\s*(?:\\left)?\(\s*[aik]\s*(?:\\right)?\)"
+_ARM_BELOW = rf"[NT]_(?:[aik]|\{{\s*[aik]\s*(?:,\s*[Tn]\s*)?\}}){_HORIZON}"
 _BRACKET = r"\s*(?:\\[,;!]\s*)?(?:\\(?:left|[bB]igg?l?)\s*)?\\?[\[({]"
 
 UNSPECIFIC = "R"
@@ -18,7 +20,7 @@ UNSPECIFIC = "R"
 OBSERVABLES = {
     "realised_regret": re.compile(_upright(r"(?i:reali[sz]ed(?:[- ]|\\?_)?regret)")),
     "regret": re.compile(rf"(?:{_REGRET}|\\(?:bar|overline)\s*(?:\{{\s*{_R}\s*\}}|{_R})|R̄){_HORIZON}"),
-    "pulls": re.compile(rf"{_upright('(?i:pulls)')}|[NT]_(?:[aik]|\{{\s*[aik]\s*(?:,\s*[Tn]\s*)?\}}){_HORIZON}"),
+    "pulls": re.compile(rf"{_upright('(?i:pulls)')}|{_ARM_IN_BRACKETS}|{_ARM_BELOW}"),
     UNSPECIFIC: re.compile(f"{_R}{_HORIZON}"),
 }
 BINDERS = {

@@ -30,6 +30,12 @@ _LAYOUT = (
     (rf"\\(?:overset|stackrel){_GROUP}\s*(?:\{{\s*\\sim\s*\}}|\\sim)", r"\\sim "),
     (r":=|\\coloneqq|\\triangleq|≔", "="),
 )
+_O = r"(?:\\(?:math[a-z]+|operatorname|cal)\s*(?:\{\s*O\s*\}|O)|\{\\cal O\}|(?<![a-zA-Z\\])O|𝒪|𝑂)"
+_OPENS = r"(?=(?:\s|\\[,;!]|\\(?:left|[bB]igg?l?))*(?:[(\[]|\\\{))"
+BIG_O = re.compile(_O + _OPENS)
+_SOFT_O = re.compile(
+    rf"(?:\\(?:wide)?tilde\s*(?:\{{\s*{_O}\s*\}}|{_O})|Õ|{_O}(?:\u0303|~|\^\*|_?tilde)|~O|(?i:soft-?o)){_OPENS}"
+)
 _NOT_TAKEN = {
     r"\\i*int(?![a-zA-Z])|∫": "an integral",
     r"\\(?:sup|inf)(?![a-zA-Z])": "a supremum or infimum; give its variable a range with --where",
@@ -39,10 +45,12 @@ _NOT_TAKEN = {
     r"\\begin\{cases\}": "a definition by cases; write it with min and max, or prove each case",
     r"\\begin\{[pbv]?matrix\}": "a matrix written entry by entry",
     r"\\nabla|\\partial|∇": "a derivative",
-    r"(?<![a-zA-Z])(?:O|\\mathcal\s*\{?O\}?|\\tilde\s*\{?O\}?)\s*(?:\\left)?\(|\\lesssim": "O(·); name its constant",
+    rf"{BIG_O.pattern}|\\lesssim|≲": "O(·); name its constant. Only `audit` reads it, in a bound on regret or pulls",
+    r"\\gtrsim|≳": "a lower bound with no constant; name its constant",
     r"[-+]\s*\\[lc]?dots|\.\.\.\s*\+": "a sum written with dots; write it with \\sum",
     r"\\(?:Leftrightarrow|iff)": "an equivalence; prove each direction",
 }
+_MARKS = {"prime": r"['′]|\^\\prime|\^\{\\prime\}", "star": r"\^(?:\*|\\star|\\ast|\{(?:\*|\\star|\\ast)\})"}
 _IMPLIES = re.compile(r"(?<![<=>])=>|⇒|⟹|\\(?:Rightarrow|Longrightarrow|implies)(?![a-zA-Z])")
 _DOTS = r"(?:\\[lc]?dots[bc]?|\.\.\.|…)"
 _LISTED = rf"({_LETTER}|\\[a-z]+)_\{{?1\}}?\s*,(?:\s*\1_\{{?2\}}?\s*,)?\s*{_DOTS}\s*,\s*\1_(?:[a-zA-Z]|\{{[a-zA-Z]\}})"
@@ -58,7 +66,16 @@ _QUANTIFIED = re.compile(
 _CONTINUES = re.compile(rf"(?:\s|\\q?quad|\\[,;! ])*(?:{RELATION.pattern}|[-+−]|\\times|\\cdot)")
 
 
+def refuse_soft_o(text: str) -> None:
+    if found := _SOFT_O.search(text):
+        raise InputError(
+            f"{found[0]!r} is a soft-O, which hides logarithms of any power and is not taken; "
+            "write them out, as in O(sqrt(K T log T))"
+        )
+
+
 def refuse_what_is_not_taken(text: str) -> None:
+    refuse_soft_o(text)
     for pattern, construct in _NOT_TAKEN.items():
         if found := re.search(pattern, text):
             what, _, advice = construct.partition(";")
@@ -84,11 +101,12 @@ def with_plain_names(text: str) -> str:
     text = re.sub(bold, lambda found: f" {found[1] or found[2]}", text)
     accent = rf"\\(?:wide)?(hat|tilde|bar|overline)(?![a-zA-Z])\s*(?:\{{\s*({_LETTER})\s*\}}|({_LETTER}))"
     text = re.sub(accent, lambda m: _word(m[2] or m[3], m[1].replace("overline", "bar")) + "\0", text)
-    for ending, mark in (
-        ("prime", r"['′]|\^\\prime|\^\{\\prime\}"),
-        ("star", r"\^(?:\*|\\star|\\ast|\{(?:\*|\\star|\\ast)\})"),
-    ):
-        marked = re.compile(rf"(\\[a-zA-Z]+|{_LETTER})\0?{_BELOW}(?:{mark})")
+    return with_plain_marks(text, "prime", "star")
+
+
+def with_plain_marks(text: str, *endings: str) -> str:
+    for ending in endings:
+        marked = re.compile(rf"(\\[a-zA-Z]+|{_LETTER})\0?{_BELOW}(?:{_MARKS[ending]})")
         while found := marked.search(text):
             text = f"{text[: found.start()]}{_word(found[1], ending)}\0{found[2] or ''}{text[found.end() :]}"
     return re.sub("\0(?=[a-zA-Z])", " ", text).replace("\0", "")

@@ -2,7 +2,7 @@
 
 import inspect
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from typing import Any
 
@@ -15,7 +15,7 @@ from bandit_bounds.claims.claim import Hypothesis
 from bandit_bounds.core.errors import InputError
 from bandit_bounds.core.python_files import load_class
 from bandit_bounds.formula.arms import BEST_MEAN, GAP_OF
-from bandit_bounds.formula.domain import Domain, integer, real
+from bandit_bounds.formula.domain import Domain, integer, real, reals
 from bandit_bounds.formula.expression import GIVEN, Expression, Var, as_expression, symbols_in, walk
 from bandit_bounds.formula.instance import Instance, variables_in
 from bandit_bounds.formula.quantity import Quantity, apply, quantity, quantity_of
@@ -105,6 +105,13 @@ def names_of(run: Play, variables: Mapping[str, Var], is_about_an_arm: bool) -> 
     names |= {BEST_MEAN: _best_mean(variables["environment"])} if "gaps" in names else {}
     names |= {"regret": run.regret, "realised_regret": run.realised_regret, "pulls": run.pulls(ARM)}
     return names | ({"arm": ARM} if is_about_an_arm else {})
+
+
+def has_two_arms(settings: Mapping[str, str], conditions: Iterable[str]) -> bool:
+    for name in {"rewards", "losses", "gaps"} & settings.keys():
+        with suppress(InputError):
+            return len(reals()(settings[name])) == 2
+    return settings.get("K") == "2" or any(re.search(r"(^|[,;])\s*K\s*=\s*2\s*($|[,;])", x) for x in conditions)
 
 
 def best_place(text: str, statement: Expression, is_searched: bool) -> Iterator[Hypothesis]:

@@ -11,6 +11,8 @@ from bandit_bounds.claims.claim import Claim, Hypothesis, Variant
 from bandit_bounds.claims.source import Provenance
 from bandit_bounds.claims.trial import CONTROLS
 from bandit_bounds.core.errors import InputError, MissingParameterError
+from bandit_bounds.formula.arithmetic import smallest_gap
+from bandit_bounds.formula.arms import ONLY_GAP
 from bandit_bounds.formula.clauses import clauses_of, is_letter
 from bandit_bounds.formula.expression import Expression, Var, node, symbols_in, walk
 from bandit_bounds.formula.instance import variables_in
@@ -21,7 +23,8 @@ from bandit_bounds.formula.shapes import Shaped
 from bandit_bounds.formula.tokens import HAS_DRAWS, UnknownNameError, name_of, require_distinct_letters
 from bandit_bounds.reading import latex
 from bandit_bounds.reading.draws import require_averaged
-from bandit_bounds.reading.plays import DELTA, POLICY, best_place, free_name, names_of, play_of
+from bandit_bounds.reading.orders import Order, order_of
+from bandit_bounds.reading.plays import DELTA, POLICY, best_place, free_name, has_two_arms, names_of, play_of
 from bandit_bounds.reading.where import Where
 
 READ_AS_PSEUDO_REGRET = (
@@ -34,7 +37,7 @@ _REVERSED = {"≤": "≥", "<": ">", "≥": "≤", ">": "<"}
 
 def is_statement(text: str) -> bool:
     """No id has a bracket or a sign of relation in it."""
-    return bool(re.search(r"[<>≤≥=\[\\]", text))
+    return bool(re.search(r"[<>≤≥≲∈=\[\\]", text))
 
 
 def _side(text: str, names: Mapping[str, Expression]) -> Expression:
@@ -116,13 +119,19 @@ def read_claim(
         run, variables = play_of(settings["policy"], settings)
         variables |= {"policy": POLICY, "against": AGAINST}
     typed, *conditions = map(latex.without_layout, (text, *where))
+    order = order_of(typed, conditions, [*settings, *variables]) if run else Order(typed, conditions)
+    typed, *conditions = order.text, *order.conditions
+    variables |= order.variables
     latex.refuse_what_is_not_taken(" ".join([typed, *conditions]))
     require_distinct_letters(typed)
-    typed, *conditions = (typed, *conditions) if run else _lemma_texts(typed, conditions)
+    typed, *conditions = (
+        [latex.with_plain_marks(x, "prime") for x in (typed, *conditions)] if run else _lemma_texts(typed, conditions)
+    )
     premises, conclusion = latex.implication(typed)
     if not 0 < len(sides := list(latex.links(conclusion))) <= MOST_LINKS:
         raise InputError(f'a statement needs 1 to {MOST_LINKS} of <=, >=, <, > and =, as in "E[regret] <= 25 sqrt(KT)"')
     known = names_of(run, variables, bool(OBSERVABLES["pulls"].search(text))) if run else {}
+    known |= {ONLY_GAP: smallest_gap(known["gaps"])} if "gaps" in known and has_two_arms(settings, conditions) else {}
     clauses = [*clauses_of(conditions), *(replace(clause, is_hypothesis=True) for clause in clauses_of(premises))]
     read = Where(conclusion, clauses, known, constants)
     spare = [name for name in settings if name not in (*variables, *CONTROLS) and name_of(name) == name]
@@ -142,6 +151,8 @@ def read_claim(
             raise InputError("a statement about a policy has exactly one of <=, >=, < and >")
         if run.policy not in walk(statement.left):  # What is measured goes on the left.
             statement = node(_REVERSED[statement.operator], statement.right, statement.left)
+        order.require_in_the_bound(statement)
+        notes += order.notes
         hypotheses += best_place(text, statement, is_searched=not names_arms(settings))
         tokens = (token for side in sides[0][::2] for token in tokens_of(side, names))
         notes += [READ_AS_PSEUDO_REGRET] * any((t.kind, t.text) == ("random", UNSPECIFIC) for t in tokens)
@@ -162,6 +173,8 @@ def read_claim(
         cases=[] if run else [check()],
         notes=list(dict.fromkeys(notes)),
         is_typed=True,
+        unnamed=order.constant,
+        is_limit=order.is_limit,
         where=where,
         arrays=region.arrays,
         recurrences=region.recurrences,

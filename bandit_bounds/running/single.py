@@ -15,6 +15,7 @@ from bandit_bounds.core.verdict import CurvePoint, Estimate, Evidence
 from bandit_bounds.evidence.methods import method_of, methods_of
 from bandit_bounds.evidence.sampling import Sample, affordable_runs
 from bandit_bounds.formula.instance import Instance
+from bandit_bounds.reading.orders import require_named_constants
 from bandit_bounds.reading.plays import play_of
 from bandit_bounds.running.catalogue import ClaimFiles, find_claim
 from bandit_bounds.running.cores import threads
@@ -76,6 +77,7 @@ def check(
     _refuse_runs_with_exact(runs, exact or method == "exact")
     settings = gather_settings(words, values)
     known, claim = find_claim(claim_id, claims, settings, where)
+    require_named_constants(claim)
     if exact and method not in (None, "exact"):
         raise InputError("--method and --exact exclude each other")
     if exact:

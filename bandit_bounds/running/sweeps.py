@@ -24,6 +24,7 @@ from bandit_bounds.core.verdict import Estimate
 from bandit_bounds.formula.domain import Domain, typed_decimal
 from bandit_bounds.formula.expression import Var
 from bandit_bounds.formula.instance import Instance
+from bandit_bounds.reading.orders import require_named_constants
 from bandit_bounds.reading.plays import is_number, play_of
 from bandit_bounds.reading.statements import is_statement
 from bandit_bounds.running.catalogue import ClaimFiles, find_claim
@@ -156,6 +157,7 @@ def sweep(
             Instance(variables(settings).values(), settings)
         else:
             catalogue, claim = find_claim(subject, claims, settings, where)
+            require_named_constants(claim)
             prepare(claim, catalogue.new_case(claim, settings, variant=form, formula=bound), seed)
 
     options: dict[str, Any] = {"runs": runs, "exact": exact, "asymptotic": asymptotic, "seed": seed, "jobs": jobs}
