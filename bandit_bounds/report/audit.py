@@ -6,10 +6,11 @@ from collections.abc import Iterator
 from fractions import Fraction
 from typing import TYPE_CHECKING
 
+from bandit_bounds.claims.result import Result
 from bandit_bounds.core.verdict import Evidence, Verdict
 from bandit_bounds.formula.text import Text, joined
 from bandit_bounds.report import wording
-from bandit_bounds.report.blocks import Block, Command, Facts, Heading, Paragraph, Span, Table
+from bandit_bounds.report.blocks import Block, Command, Facts, Heading, Items, Paragraph, Span, Table
 from bandit_bounds.report.results import facts
 from bandit_bounds.report.wording import number
 from bandit_bounds.running.witnesses import command_to_replay
@@ -25,7 +26,22 @@ MEANINGS = {
     "scanned": "the proof's steps give this bound at every point scanned. That is a search, and no proof.",
     "unsupported": "this bound is not shown false, and the proof does not give it.",
     "proved": "proved by exact algebra and ball arithmetic.",
-    "no ledger": "not shown false; there is no ledger or proof here to give it.",
+    "no ledger": "we found no violation. No proof was given to check, so this says nothing against one.",
+    "every policy": "this bound is false whatever the policy, within what the argument assumes.",
+}
+FINDINGS = {
+    "refuted": "The bound does not hold as stated.",
+    "every policy": "The bound does not hold as stated.",
+    "supported": "Granting the steps of the proof, we verified that they add up to no more than the bound.",
+    "scanned": "Granting the steps of the proof, they give the bound at every point that we tried.",
+    "unsupported": "The bound may well be true, but the steps of the proof, as we read them, add up to more.",
+    "proved": "We verified it by exact algebra and ball arithmetic.",
+}
+INSTANCES = {
+    "bernoulli": "on Bernoulli arms",
+    "gaussian": "on Gaussian arms",
+    "oblivious": "on Bernoulli arms and against adversaries that do not watch the player",
+    "adversary": "on Bernoulli arms and against adversaries, some of which watch the player",
 }
 
 
@@ -93,31 +109,122 @@ def _blame(blame: Blame | None) -> list[str]:
     ]
 
 
+def _is_proved(audit: Audit) -> bool:
+    return audit.status == "supported" and audit.hardest is not None and audit.hardest.evidence is Evidence.INTERVAL
+
+
+def _tested(audit: Audit) -> Iterator[Block]:
+    if audit.policy:
+        instances = f" {INSTANCES[audit.against]}" if audit.against in INSTANCES else ""
+        yield Paragraph(Text("We tested it for the policy ", Span(audit.policy, "code"), f"{instances}."))
+
+
+def _argument(audit: Audit) -> Iterator[Block]:
+    assumed, *steps = audit.argument
+    yield _say("The argument needs no implementation of the algorithm.", assumed)
+    if steps:
+        yield Items(steps)
+
+
+def _counterexample(audit: Audit, hardest: Result) -> Iterator[Block]:
+    """The witness in sentences, where the terminal has a list of facts."""
+    instance = " ".join(filter(None, [_instance(hardest), wording.point(dict(hardest.where))]))
+    yield Paragraph(Text("It fails at ", Span(" ".join(dict.fromkeys(instance.split())) or hardest.case, "code"), "."))
+    if hardest.measured and not audit.argument:
+        yield _say(
+            f"There the left side is {wording.estimate(hardest.measured)}, and the bound is {number(hardest.bound)}.",
+            f"The evidence is {wording.evidence(hardest)}.",
+            *(note for note in hardest.notes if note not in audit.notes),
+        )
+
+
+def _instance(result: Result) -> str:
+    return " ".join(f"{name}={value}" for name, value in result.settings.items() if name != "policy")
+
+
+def _growth(audit: Audit) -> Iterator[Block]:
+    if audit.forced is not None:
+        yield _say(f"The instances tried ask for a constant of about {number(audit.forced, 3)} or more.")
+    if audit.growth:
+        powers = ", ".join(f"{round(power, 2) + 0:.2f} in {name}" for name, power in audit.growth.items())
+        yield _say(
+            f"Over the range tried, the fitted exponent of measured / bound is {powers.replace('Delta', 'Δ')}.",
+            "An exponent that stays above 0 would leave no constant large enough.",
+            "A fit over a finite range is evidence only: it neither refutes nor proves the bound.",
+        )
+
+
+def _search(audit: Audit) -> Iterator[Block]:
+    if not (hardest := audit.hardest):
+        if audit.searched:
+            yield _say(f"We tried {audit.searched}, and we found no violation.")
+        return
+    yield _say(f"We searched {audit.searched}, and we found no violation.")
+    if hardest.tightness is not None:
+        instance = [", ", Span(_instance(hardest), "code"), ","] if _instance(hardest) else []
+        yield Paragraph(Text("The hardest instance", *instance, f" came to {wording.share(hardest)}."))
+    if hardest.verdict is Verdict.INCONCLUSIVE:
+        yield _say("That instance is undecided.", *hardest.notes)
+
+
+def _findings(audit: Audit) -> Iterator[Block]:
+    """All that follows the outcome and its witness."""
+    is_refuted = audit.status == "refuted"
+    if audit.corner:
+        yield _say(f"We found it to fail only where {audit.corner}, so it may be enough to exclude that case.")
+    elif is_refuted and audit.hardest and not audit.growth:
+        yield from map(_say, wording.mending(audit.hardest))
+    if audit.ledger:
+        yield from _ledger(audit.ledger)
+        if audit.status == "unsupported":
+            yield _say(*_blame(audit.blame))
+    for table in audit.other_ledgers if not is_refuted else ():
+        yield from _ledger(table)
+    for theorem, constant in audit.constants.items():
+        yield _say(f"On {constant.constant}, fed back into {theorem} as printed:", *_sharpest(constant))
+    if not is_refuted and not _is_proved(audit):
+        yield from _search(audit)
+    yield from _growth(audit)
+
+
+def _meaning(audit: Audit) -> str:
+    if audit.argument:
+        return "every policy"
+    return audit.status if audit.ledger or audit.witness else "proved" if _is_proved(audit) else "no ledger"
+
+
 def audit_blocks(audit: Audit) -> Iterator[Block]:
     whose = "your" if audit.provenance == "typed" else "the"
     origin = "" if whose == "your" else f" ({wording.form(audit.variant, audit.provenance)})"
     yield Heading(f"{audit.claim}, with {whose} bound{origin} read as: {audit.reading}")
     yield from (_say("Note:", note) for note in audit.notes)
+    yield _say(Span(f"{audit.status.upper()}:", "strong"), MEANINGS[_meaning(audit)])
+    yield from _tested(audit)
     hardest = audit.hardest
-    is_proved = audit.status == "supported" and hardest is not None and hardest.evidence is Evidence.INTERVAL
-    meaning = MEANINGS[audit.status if audit.ledger or audit.witness else "proved" if is_proved else "no ledger"]
-    yield _say(Span(f"{audit.status.upper()}:", "strong"), meaning)
+    if audit.argument:
+        yield from _argument(audit)
     if audit.witness and hardest:
+        said = {wording.PROXY_CAVEAT, *audit.argument}
         yield Heading(Text("Witness: ", Span(hardest.case, "code")))
-        yield Facts([line for line in facts(hardest) if line[1] != wording.PROXY_CAVEAT])
-        if audit.witness_file:
-            yield Facts([("saved", command_to_replay(audit.witness_file, audit.witness))])
-    if audit.ledger:
-        yield from _ledger(audit.ledger)
-        if audit.status == "unsupported":
-            yield _say(*_blame(audit.blame))
-    for table in audit.other_ledgers if not audit.witness else ():
-        yield from _ledger(table)
-    for theorem, constant in audit.constants.items():
-        yield _say(f"On {constant.constant}, fed back into {theorem} as printed:", *_sharpest(constant))
-    if hardest and not audit.witness and not is_proved:
-        closest = [] if hardest.tightness is None else [f"The hardest came to {wording.share(hardest)}."]
-        yield _say(f"From below, a search of {audit.searched} found no violation.", *closest)
+        yield Facts([line for line in facts(hardest) if line[1] not in said])
+    if audit.witness and audit.witness_file:
+        yield Facts([("saved", command_to_replay(audit.witness_file, audit.witness))])
+    yield from _findings(audit)
+    if hardest and not audit.witness and not _is_proved(audit):
+        yield _say("To check the hardest instance alone, run")
         yield Command(hardest.replay)
-        if hardest.verdict is Verdict.INCONCLUSIVE:
-            yield _say("That instance is undecided.", *hardest.notes)
+
+
+def referee_blocks(audit: Audit) -> Iterator[Block]:
+    """For the authors, who know none of the words for a status, and would take "unsupported" for a charge."""
+    yield from _tested(audit)
+    if finding := FINDINGS.get(_meaning(audit)):
+        yield _say(finding)
+    if audit.argument:
+        yield from _argument(audit)
+    elif audit.witness and audit.hardest:
+        yield from _counterexample(audit, audit.hardest)
+    yield from _findings(audit)
+    if _meaning(audit) == "no ledger":
+        yield _say("This covers only what was tested, and is no comment on the proof.")
+    yield from map(_say, audit.notes)

@@ -1,7 +1,6 @@
 """From a record to its blocks, and from those to a notebook or a paragraph of LaTeX."""
 
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 from bandit_bounds.claims.result import Result
@@ -37,7 +36,7 @@ def blocks_of(record: object) -> list[Block]:
     return list(LAYOUTS[type(record).__name__](record))
 
 
-def _quoted(record: Any) -> Iterator[Block]:
+def _quoted(record: Any, *, is_for_authors: bool = False) -> Iterator[Block]:
     """For a reader who did not type the command: with the statement, and what is owed to its authors."""
     if not (heading := getattr(record, "heading", None)):
         yield from blocks_of(record)
@@ -45,11 +44,14 @@ def _quoted(record: Any) -> Iterator[Block]:
     is_result = isinstance(record, Result)
     is_ours = record.reading and heading.source if is_result else record.formula
     form = "with our own right side" if is_ours else wording.form(record.variant, record.provenance)
-    yield Heading(Span(record.id if is_result else record.claim, "code"))
+    if is_result or heading.source:
+        yield Heading(Span(record.id if is_result else record.claim, "code"))
     yield Formulas({(heading.source or "The statement") + (f" ({form})" if form else ""): heading.statement})
-    yield from blocks_of(record)[1:]
+    yield from blocks_of(record)[1:] if is_result or not is_for_authors else audit.referee_blocks(record)
+    if is_result:
+        yield from map(Paragraph, wording.mending(record))
     if is_result and record.verdict is Verdict.HOLDS and record.evidence not in (Evidence.INTERVAL, Evidence.SAMPLED):
-        yield Paragraph("That covers only what was tested.")
+        yield Paragraph("We found no violation. That covers only what was tested.")
     yield from map(Paragraph, heading.context)
 
 
@@ -65,9 +67,9 @@ def to_latex(record: "Result | Audit | Proof") -> str:
     """What `check`, `replay`, `audit` or `prove` found, as a paragraph for a report. It needs amsmath and amssymb."""
     if type(record).__name__ not in ("Result", "Audit", "Proof"):
         raise InputError("a paragraph is made from what check, replay, audit or prove returns")
-    if hasattr(record, "witness_file"):  # A path could name the referee.
-        record = replace(record, witness_file=None)  # type: ignore[arg-type]
-    blocks = list(_quoted(record))
+    blocks = list(_quoted(record, is_for_authors=True))
+    if type(record).__name__ == "Proof":
+        blocks += proof.mending(record)  # type: ignore[arg-type]
     if not isinstance(record, Result):
         blocks += [Paragraph("To reproduce this, run"), Command(record.replay)]
     return f"% Needs \\usepackage{{amsmath,amssymb}}.\n\\begin{{sloppypar}}\n{latex(blocks)}\n\\end{{sloppypar}}\n"

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 from bandit_bounds.formula.expression import symbol
 from bandit_bounds.formula.text import Text
 from bandit_bounds.report import wording
-from bandit_bounds.report.blocks import Block, Facts, Heading, Span
+from bandit_bounds.report.blocks import Block, Facts, Heading, Paragraph, Span
 
 if TYPE_CHECKING:
     from bandit_bounds.auditing.prove import Proof
@@ -71,6 +71,19 @@ def _facts(proof: "Proof") -> Iterator[tuple[str, str]]:
     if proof.narrowed:
         yield "note", "If it holds there, it holds on the rest of the box."
     yield from (("note", note) for note in proof.notes)
+
+
+def mending(proof: "Proof") -> Iterator[Block]:
+    """What a false inequality lacks at its witness."""
+    if proof.links or proof.sharpest or proof.corner or proof.verdict != "violated" or proof.evidence != "interval":
+        return
+    if len(proof.sides) == 2 and all(0 < side < math.inf for side in proof.sides):
+        factor = wording.number(proof.sides[0] / proof.sides[1], 4)
+        if factor != "1":
+            yield Paragraph(
+                f"A factor of about {factor} on the right side would make the sides meet at this point. "
+                "Other points may ask for more."
+            )
 
 
 def proof_blocks(proof: "Proof") -> list[Block]:

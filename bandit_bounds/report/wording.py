@@ -1,10 +1,11 @@
 """How numbers and results are put into words, the same in every kind of report."""
 
 import math
+from decimal import ROUND_CEILING, ROUND_FLOOR, Context
 from typing import Any
 
 from bandit_bounds.claims.result import Result
-from bandit_bounds.core.verdict import Estimate, Evidence
+from bandit_bounds.core.verdict import Estimate, Evidence, Verdict
 from bandit_bounds.running.changes import Change, ChangeKind
 from bandit_bounds.running.record import Run
 
@@ -62,6 +63,28 @@ def share(result: Result, digits: int = 3) -> str:
     """Its tightness, in words that say which way the bound points."""
     figure = number(result.tightness, digits + (abs(result.tightness or 0) >= 10))
     return f"{'1.0' if figure == '1' else figure} {'times the lower' if result.relation in '≥>' else 'of the'} bound"
+
+
+def mending(result: Result) -> list[str]:
+    """The factor that a violated bound lacks at its witness. It is rounded toward 1, so that it stays necessary."""
+    if result.verdict is not Verdict.VIOLATED or not result.measured or result.bound is None or result.relation == "=":
+        return []
+    if result.proxy:
+        return []
+    is_upper = result.relation in "≤<"
+    certain = result.measured.low if is_upper else result.measured.high
+    if is_upper and result.bound <= 0 < certain:
+        return ["The bound is not positive there, so no larger factor in front of it would mend it."]
+    if not (0 < result.bound < math.inf and 0 < certain < math.inf) or result.bound_varies:
+        return []
+    rounding = Context(prec=4, rounding=ROUND_FLOOR if is_upper else ROUND_CEILING)
+    factor = float(rounding.create_decimal(f"{certain / result.bound:.12g}"))
+    if not (factor > 1 if is_upper else factor < 1):
+        return []
+    return [
+        f"To hold there, the right side would have to be multiplied by at {'least' if is_upper else 'most'} "
+        f"{number(factor)}. Other instances may ask for more."
+    ]
 
 
 def form(variant: str, provenance: str | None) -> str:
