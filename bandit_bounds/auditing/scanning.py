@@ -71,11 +71,28 @@ Score = Callable[[Balance], float]
 def _span(name: str, domain: Any) -> Domain:
     """A variable's own domain, cut down to what can be scanned."""
     if not isinstance(domain, Domain) or domain.entries is not None:
-        raise InputError(f"the ledger needs over=Family(...), to say which values of {name} to scan")
+        raise InputError(
+            f"say which values of {name} to scan, with ledger=Ledger([Step(description, value), ...], "
+            'over=Family(coordinates, point)); see "The region of a ledger" in docs/own-claims.md'
+        )
     inset = 1 if domain.whole else SMALLEST
     low = domain.low + inset * domain.is_low_open if domain.low > -math.inf else -LARGEST
     high = domain.high - inset * domain.is_high_open if domain.high < math.inf else LARGEST
     return between(float(low), float(high), log=low > 0, whole=domain.whole, points=25 if domain.whole else 9)
+
+
+def _with_gaps(K: int, gap: float, least_share: float, **others: Any) -> dict[str, Any]:
+    return {"K": K, "gaps": (0.0, gap * least_share, *[gap] * (K - 2)), **others}
+
+
+def _default_region(domains: Mapping[str, Any]) -> Family:
+    """The variables' own domains. Gaps are all equal, but for one that may be a smaller share of the others."""
+    if "gaps" not in domains or domains.keys() & {"gap", "least_share"}:
+        return Family({name: _span(name, domain) for name, domain in domains.items()})
+    spans = {name: _span(name, domain) for name, domain in domains.items() if name not in ("K", "gaps")}
+    spans["K"] = between(2, 100, log=True, whole=True, points=3)
+    spans["gap"], spans["least_share"] = between(1e-4, 1, log=True, points=5), between(0.01, 1, log=True)
+    return Family(spans, _with_gaps)
 
 
 class Account:
@@ -89,7 +106,7 @@ class Account:
         }
         names = set().union(*map(symbols_in, (*self.values, self.bound, self.trivial)))
         variables = variables_in(self.values, list(trial.instance.variables.values()))
-        self.over = ledger.over or Family({name: _span(name, variables[name].domain) for name in sorted(names)})
+        self.over = ledger.over or _default_region({name: variables[name].domain for name in sorted(names)})
         spans = self.over.coordinates
         self.region = ledger.region or " and ".join(f"{name} in {span}" for name, span in spans.items())
         self.example = ledger.example or {name: span.at(0.25) for name, span in spans.items()}

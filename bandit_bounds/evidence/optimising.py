@@ -123,6 +123,10 @@ def climb(score: Callable[[Any], Any], start: Point, domains: Domains, looks: in
     return at(found.x)
 
 
+class _CostError(Exception):
+    """Carries an error past SciPy, which would blame its own "map-like callable" and hide the cause."""
+
+
 def evolve(
     cost: Callable[[Floats], Floats],
     population: Floats,
@@ -139,20 +143,29 @@ def evolve(
     def stop(intermediate_result: Any) -> bool:
         return is_done is not None and is_done(intermediate_result.fun)
 
-    return differential_evolution(
-        cost,
-        [(0, 1)] * population.shape[1],
-        strategy="randtobest1bin",
-        maxiter=generations,
-        tol=1e-9,
-        recombination=0.9,
-        rng=rng,
-        callback=stop if is_done else None,
-        polish=False,
-        init=population,
-        updating="deferred",
-        vectorized=True,
-    )
+    def guarded(positions: Floats) -> Floats:
+        try:
+            return cost(positions)
+        except (TypeError, ValueError) as error:
+            raise _CostError(error) from None
+
+    try:
+        return differential_evolution(
+            guarded,
+            [(0, 1)] * population.shape[1],
+            strategy="randtobest1bin",
+            maxiter=generations,
+            tol=1e-9,
+            recombination=0.9,
+            rng=rng,
+            callback=stop if is_done else None,
+            polish=False,
+            init=population,
+            updating="deferred",
+            vectorized=True,
+        )
+    except _CostError as carrier:
+        raise carrier.args[0] from None
 
 
 def maximise(score: Callable[..., Floats], family: Family, rng: np.random.Generator) -> dict[str, Floats]:

@@ -15,7 +15,7 @@ from bandit_bounds.core.errors import InputError, MissingParameterError
 from bandit_bounds.formula import arithmetic, steps
 from bandit_bounds.formula.expression import RELATIONS, Expression, Var, as_expression, unwrapped, walk
 from bandit_bounds.formula.operators import OPERATORS, power
-from bandit_bounds.formula.quantity import Computed, Quantity
+from bandit_bounds.formula.quantity import Computed, Quantity, Sampled
 from bandit_bounds.formula.series import POWER_SUM_ERROR, TERM_BY_TERM, coefficients, power_sum, rounds
 
 MOST_TERMS = 10**6
@@ -222,7 +222,10 @@ class Scope:
 
     def call(self, quantity: Quantity, operands: Sequence[Expression], entries: Entries) -> Any:
         convert = self._lifted if quantity.precise else self._lowered
-        return quantity.way(self.way)(*(convert(self.value(operand, entries)) for operand in operands))
+        result = quantity.way(self.way)(*(convert(self.value(operand, entries)) for operand in operands))
+        if isinstance(result, Sampled) and "simulation" not in quantity.ways:
+            raise InputError(f"the quantity {quantity.text} returns a mean, so annotate its function with -> Sampled")
+        return result
 
     def _lifted(self, value: Any) -> Any:
         """As a precise quantity takes it. Whole numbers stay whole."""

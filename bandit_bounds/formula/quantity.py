@@ -1,5 +1,6 @@
 """Custom numerics as a leaf of a statement. They give a value with its error, and the engine gives the verdict."""
 
+import inspect
 import math
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
@@ -82,14 +83,27 @@ class Quantity:
 
     def __call__(self, *arguments: Any) -> Any:
         """A formula, or with numbers alone the value."""
-        if arguments and not any(isinstance(argument, Expression) for argument in arguments):
+        is_computed = "exact" in self.ways or "simulation" not in self.ways
+        if is_computed and arguments and not any(isinstance(argument, Expression) for argument in arguments):
             return self.way("exact")(*arguments)
         return Expression("call", (self, *map(as_expression, arguments)))
 
 
 def quantity(text: str, latex: str | None = None, *, precise: bool = False) -> Callable[[Callable[..., Any]], Quantity]:
-    """Makes a function the exact way of a Quantity."""
-    return lambda function: Quantity(text, latex, precise=precise, exact=function)
+    """Makes a function the one way of a Quantity: a simulation if it names Sampled, and else exact."""
+
+    def decorated(function: Callable[..., Any]) -> Quantity:
+        way = "simulation" if _names_sampled(function) else "exact"
+        return Quantity(text, latex, precise=precise, tuned=False, **{way: function})
+
+    return decorated
+
+
+def _names_sampled(function: Callable[..., Any]) -> bool:
+    """A claim's methods are settled before anything is called, so this goes by the body and the return annotation."""
+    code = getattr(inspect.unwrap(function), "__code__", None)
+    returned = str(getattr(function, "__annotations__", {}).get("return"))
+    return "Sampled" in returned or (code is not None and "Sampled" in (*code.co_names, *code.co_freevars))
 
 
 def apply(function: Callable[..., Any], *arguments: Any) -> Expression:
