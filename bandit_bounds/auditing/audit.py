@@ -10,14 +10,14 @@ from typing import Any
 from bandit_bounds.auditing.blame import Blame, blame, fed_back
 from bandit_bounds.auditing.covering import Covering, cover
 from bandit_bounds.auditing.dips import deepest_dip
-from bandit_bounds.auditing.refuting import attack
+from bandit_bounds.auditing.refuting import DEFAULT_BUDGET, attack
 from bandit_bounds.auditing.scanning import Account, Scan, falls_short
 from bandit_bounds.claims.case import Case, Role
 from bandit_bounds.claims.claim import Claim
 from bandit_bounds.claims.result import Heading, Result
 from bandit_bounds.claims.trial import CONTROLS, Trial, prepare
 from bandit_bounds.core.errors import InputError
-from bandit_bounds.core.settings import gather_settings
+from bandit_bounds.core.settings import duration, gather_settings
 from bandit_bounds.core.shown import Shown
 from bandit_bounds.core.verdict import Evidence, Verdict
 from bandit_bounds.evidence.families import asks_for_some_instance
@@ -100,6 +100,8 @@ class Audit(Shown):
     """The steps of a refutation for every policy. The first says what it assumes of the policy."""
     corner: str | None = None
     """Where the bound fails, if it was found to fail only at a degenerate value."""
+    nearness: float | None = None
+    """For a tail probability: the quantile in question over the threshold, on the hardest instance."""
     forced: float | None = None
     """The least value of an unnamed constant that the instances found allow."""
     growth: Mapping[str, float] = field(default_factory=dict)
@@ -190,6 +192,7 @@ def audit(
     variant: str | None = None,
     bound: str | None = None,
     asymptotic: bool = False,
+    budget: str | float | None = None,
     seed: int = DEFAULT_SEED,
     jobs: int | None = None,
     out: str | Path = "reports",
@@ -200,7 +203,7 @@ def audit(
 
     A typed statement about `policy=` may stand for the id. Settings that are given stay fixed in the search.
     """
-    settings = gather_settings(words, values)
+    settings, seconds = gather_settings(words, values), DEFAULT_BUDGET if budget is None else duration(str(budget))
     if planted := settings.keys() & set(CONTROLS):
         raise InputError(f"{min(planted)}= plants a fault, which is for `check`; an audit takes --bound")
     known, claim = find_claim(claim_id, claims, settings, where)
@@ -218,7 +221,7 @@ def audit(
         if dip := deepest_dip(scans[0].account, claim.families) if scans else None:
             scans[0].include({**scans[0].account.example, **dip})
         tables = [_table(scan, trial) for scan in scans]
-        proof, found = _is_proved_outright(trial), attack(fixed, dip)
+        proof, found = _is_proved_outright(trial), attack(fixed, dip, seconds)
 
     witness, file = found.hardest.witness if found.hardest else None, None
     if witness:
@@ -242,7 +245,9 @@ def audit(
         conditional_on=ledgers[0].conditional_on if ledgers else (),
         blame=blame(scans[0], seed) if scans and status is AuditStatus.UNSUPPORTED else None,
         constants=_constants_fed_back(trial, known),
-        notes=(*trial.notes, *[SOME_INSTANCE] * asks_for_some_instance(fixed)),
+        corner=found.corner,
+        nearness=found.nearness,
+        notes=(*trial.notes, *found.notes, *[SOME_INSTANCE] * asks_for_some_instance(fixed)),
         provenance="typed" if bound else str(trial.variant.provenance),
         replay=replay_command(fixed.case, seed, command="audit"),
         heading=heading_of(claim, trial.case),

@@ -137,6 +137,9 @@ def environment_of(instance: Instance) -> Environment:
         raise InputError(f"noise={instance['noise']} goes with prior=uniform, rewards=, losses= or gaps=")
     if instance.gives(AGAINST) and (instance["against"] == "gaussian") != (noise == "gaussian"):
         raise InputError("against=gaussian and noise=gaussian go together")
+    is_adaptive = instance.get("adversary") in ("threshold", "favourite", "worst")
+    if instance.gives(AGAINST) and instance["against"] == "oblivious" and is_adaptive:
+        raise InputError(f"adversary={instance['adversary']} watches the player, so it is not against=oblivious")
     if instance.gives(SIGMA) and not isinstance(environment, GaussianArms):
         raise InputError("sigma= goes with noise=gaussian and fixed means")
     return _with_feedback(environment, instance)
@@ -221,4 +224,4 @@ FULL_INFORMATION = environments(
     *ARMS, *ADVERSARIES, default=lambda given: WithFeedback(environment_of(given), Feedback(is_full=True))
 )
 ANY_ENVIRONMENT = environments(*NOISY_ARMS, *ADVERSARIES, *PRIORS, *FEEDBACK)
-AGAINST = Setting("against", choice("bernoulli", "gaussian", "adversary"), "what an audit may search")
+AGAINST = Setting("against", choice("bernoulli", "gaussian", "oblivious", "adversary"), "what an audit may search")

@@ -223,6 +223,7 @@ def errata(out: str | None, as_json: bool, **options: Any) -> ExitStatus:
 @option.where
 @option.bound
 @option.asymptotic
+@click.option("--budget", metavar="TIME", help="The most to spend beyond the usual search; 60s by default.")
 @option.seed
 @option.jobs
 @option.folder("Where a witness is saved.")

@@ -46,8 +46,14 @@ def _fixed_gap(K: int, T: int, place: int, gap: float, height: float) -> str:
 
 
 def _gaussian(sigma: float, K: int, T: int, place: int, boldness: float, height: float) -> str:
-    """The means stay in [0, 1], as most theorems assume."""
+    """The means stay in [0, 1], as many theorems assume."""
     return f"{_one_good_arm(K, T, place, sigma * boldness, height)} noise=gaussian"
+
+
+def _far_gaussian(sigma: float, K: int, T: int, place: int, gap: float, level: int) -> str:
+    """In units of σ: gaps far beyond 1, above a mean of 0, ±1, ±10 or ±100."""
+    other = sigma * math.copysign(10 ** (abs(level) - 1), level) if level else 0.0
+    return f"rewards={_listed(other + sigma * float(f'{gap:.2g}'), other, K, place)} T={T} noise=gaussian"
 
 
 def _switch(K: int, T: int, place: int, gap: float, share: float) -> str:
@@ -74,6 +80,7 @@ ADVERSARIES = (
     Family({**_SIZES, "rest": _span(0.01, 0.5), "first": _span(0.5, 4), "others": _span(0.02, 0.7)}, _threshold),
     Family({**_SIZES, "place": _PLACE, "gap": _GAP}, _alternating),
 )
+OBLIVIOUS = tuple(family for family in ADVERSARIES if family.point in (_switch, _alternating))
 
 
 def _is_played(tree: Expression) -> bool:
@@ -103,7 +110,11 @@ def _environments(trial: Trial) -> Sequence[Family]:
         return [*sized, *(ADVERSARIES if "adversary" in given else ())]
     if noise:
         bold = _HARD_GAP | {"boldness": _span(0.2, 100)}
-        return [Family(bold, partial(_gaussian, given.get("sigma", 1.0)))]
+        far = {**_SIZES, "place": _PLACE, "gap": _span(0.1, 1000), "level": between(-3, 3, whole=True)}
+        sigma = given.get("sigma", 1.0)
+        return [Family(bold, partial(_gaussian, sigma)), Family(far, partial(_far_gaussian, sigma))]
+    if given.gives(AGAINST) and given["against"] == "oblivious":
+        return (*BERNOULLI, *OBLIVIOUS)
     is_adversarial = (
         given.get("against") == "adversary" if variables.get("against") is AGAINST else "adversary" in variables
     )
