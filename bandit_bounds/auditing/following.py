@@ -218,6 +218,6 @@ def starvation_note(chain: Sequence[Probe], plan: Plan) -> str:
     return (
         f"The regret grows linearly, as far as it was measured. On {arms}, some runs never pull the best arm in their "
         f"last three quarters: {counts}. If that share lasts, the mean passes the bound by T = {plan.crossing:,}. "
-        f"That is evidence, and no refutation. One would take about {plan.runs:,} runs at "
+        f"That is evidence, and no refutation. One would take about {float(f'{plan.runs:.2g}'):,.0f} runs at "
         f"T = {int(plan.settings['T']):,}, and a budget of about {math.ceil(plan.seconds / 30):,} minutes."
     )

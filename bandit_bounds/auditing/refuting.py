@@ -134,6 +134,10 @@ def _fails_only_at_the_corner(trial: Trial, results: Sequence[Result | None]) ->
     return places == {True} and "T" not in trial.case.settings
 
 
+def _is_open(trial: Trial, results: Sequence[Result | None]) -> bool:
+    return not any(map(_is_refutation, results)) or _fails_only_at_the_corner(trial, results)
+
+
 def _without_corner(family: Family) -> Family:
     spans = family.coordinates
     if "T" not in spans or not spans["T"].low < 2 <= spans["T"].high:
@@ -205,12 +209,12 @@ def attack(trial: Trial, suspect: Mapping[str, float] | None = None, budget: flo
     if _fails_only_at_the_corner(trial, results) and (inner := [_without_corner(family) for family in families]):
         candidates = hunt(trial, inner)
         results += _confirmed(trial, candidates)
+    if _is_open(trial, results):
+        results += filter(_is_refutation, _by_minimax(trial))
     notes: list[str] = []
-    if families and (not any(map(_is_refutation, results)) or _fails_only_at_the_corner(trial, results)):
+    if families and _is_open(trial, results):
         further, notes = _beyond_the_edge(trial, candidates, Budget(budget))
         results += further
-    if not any(map(_is_refutation, results)):
-        results += filter(_is_refutation, _by_minimax(trial))
     measured = [result for result in results if result and result.measured and result.bound != -math.inf]
     sign = -1 if claim.relation == "≥" else 1
     hardest = max(measured, key=lambda result: sign * (result.tightness or 0), default=None)

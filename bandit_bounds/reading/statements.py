@@ -25,6 +25,7 @@ from bandit_bounds.reading import latex
 from bandit_bounds.reading.draws import require_averaged
 from bandit_bounds.reading.orders import Order, order_of
 from bandit_bounds.reading.plays import DELTA, POLICY, best_place, free_name, has_two_arms, names_of, play_of
+from bandit_bounds.reading.tied import tied_settings
 from bandit_bounds.reading.where import Where
 
 READ_AS_PSEUDO_REGRET = (
@@ -153,6 +154,7 @@ def read_claim(
             statement = node(_REVERSED[statement.operator], statement.right, statement.left)
         order.require_in_the_bound(statement)
         notes += order.notes
+        variables |= tied_settings(settings, variables, lambda part: read.meaning(_side(part, names)).tree)
         hypotheses += best_place(text, statement, is_searched=not names_arms(settings))
         tokens = (token for side in sides[0][::2] for token in tokens_of(side, names))
         notes += [READ_AS_PSEUDO_REGRET] * any((t.kind, t.text) == ("random", UNSPECIFIC) for t in tokens)
