@@ -10,7 +10,8 @@ from typing import Any
 from bandit_bounds.auditing.blame import Blame, blame, fed_back
 from bandit_bounds.auditing.covering import Covering, cover
 from bandit_bounds.auditing.dips import deepest_dip
-from bandit_bounds.auditing.refuting import DEFAULT_BUDGET, attack
+from bandit_bounds.auditing.growth import force
+from bandit_bounds.auditing.refuting import DEFAULT_BUDGET, Attack, attack
 from bandit_bounds.auditing.scanning import Account, Scan, falls_short
 from bandit_bounds.claims.case import Case, Role
 from bandit_bounds.claims.claim import Claim
@@ -22,6 +23,7 @@ from bandit_bounds.core.shown import Shown
 from bandit_bounds.core.verdict import Evidence, Verdict
 from bandit_bounds.evidence.families import asks_for_some_instance
 from bandit_bounds.evidence.methods import methods_of
+from bandit_bounds.reading.orders import with_universal
 from bandit_bounds.running.catalogue import Catalogue, ClaimFiles, find_claim
 from bandit_bounds.running.cores import threads
 from bandit_bounds.running.execute import execute, heading_of, replay_command
@@ -191,6 +193,7 @@ def audit(
     where: str | Iterable[str] = (),
     variant: str | None = None,
     bound: str | None = None,
+    sharpest: str | None = None,
     asymptotic: bool = False,
     budget: str | float | None = None,
     seed: int = DEFAULT_SEED,
@@ -206,7 +209,10 @@ def audit(
     settings, seconds = gather_settings(words, values), DEFAULT_BUDGET if budget is None else duration(str(budget))
     if planted := settings.keys() & set(CONTROLS):
         raise InputError(f"{min(planted)}= plants a fault, which is for `check`; an audit takes --bound")
+    where = with_universal(sharpest, claim_id, where)
     known, claim = find_claim(claim_id, claims, settings, where)
+    if claim.unnamed and bound:
+        raise InputError("--bound would replace the side that has the universal constant; type the whole statement")
     ledgers = claim.ledgers
     if not ledgers and claim.proxy:
         raise InputError(
@@ -221,7 +227,9 @@ def audit(
         if dip := deepest_dip(scans[0].account, claim.families) if scans else None:
             scans[0].include({**scans[0].account.example, **dip})
         tables = [_table(scan, trial) for scan in scans]
-        proof, found = _is_proved_outright(trial), attack(fixed, dip, seconds)
+        forcing = force(fixed) if claim.unnamed else None
+        proof = _is_proved_outright(trial)
+        found = Attack(forcing.hardest, forcing.instances) if forcing else attack(fixed, dip, seconds)
 
     witness, file = found.hardest.witness if found.hardest else None, None
     if witness:
@@ -247,7 +255,14 @@ def audit(
         constants=_constants_fed_back(trial, known),
         corner=found.corner,
         nearness=found.nearness,
-        notes=(*trial.notes, *found.notes, *[SOME_INSTANCE] * asks_for_some_instance(fixed)),
+        forced=forcing.forced if forcing else None,
+        growth=forcing.growth if forcing else {},
+        notes=(
+            *trial.notes,
+            *(forcing.notes if forcing else ()),
+            *found.notes,
+            *[SOME_INSTANCE] * asks_for_some_instance(fixed),
+        ),
         provenance="typed" if bound else str(trial.variant.provenance),
         replay=replay_command(fixed.case, seed, command="audit"),
         heading=heading_of(claim, trial.case),

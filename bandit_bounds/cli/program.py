@@ -222,6 +222,7 @@ def errata(out: str | None, as_json: bool, **options: Any) -> ExitStatus:
 @option.variant
 @option.where
 @option.bound
+@click.option("--sharpest", metavar="NAME", help="Find how large the instances force this constant to be.")
 @option.asymptotic
 @click.option("--budget", metavar="TIME", help="The most to spend beyond the usual search; 60s by default.")
 @option.seed

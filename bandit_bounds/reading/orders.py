@@ -112,6 +112,13 @@ def _with_factors(text: str, name: str) -> str:
     return text
 
 
+def with_universal(name: str | None, statement: object, where: str | Iterable[str]) -> tuple[str, ...]:
+    """--sharpest C is the condition "C universal", and so goes wherever the statement goes, as into a witness."""
+    if name is not None and not (isinstance(statement, str) and RELATION.search(statement)):
+        raise InputError('--sharpest goes with a typed inequality, as in "E[regret] <= C sqrt(KT)" --sharpest C')
+    return *((where,) if isinstance(where, str) else where), *[f"{name} {UNIVERSAL}"] * (name is not None)
+
+
 def require_named_constants(claim: Claim) -> None:
     if claim.unnamed:
         raise InputError(
