@@ -18,6 +18,7 @@ _LIMSUP = re.compile(
     r"(?:\\?lim(?:\s|\\,)*\\?sup|\\varlimsup)(?![a-zA-Z])(?:\\limits)?"
     r"(?:_\{\s*[Tn]\s*(?:\\to|\\rightarrow|→|->)\s*\+?\s*(?:\\infty|∞|inf)\s*\}|_[Tn]|_\{[Tn]\})?"
 )
+_FROM_BELOW = re.compile(r"(?:[=≥∈]|\\geq?|\\in)\s*(\\?Omega|\\?Theta|[ΩΘ])\s*(?:\\(?:left|[bB]igg?l?))?\(")
 _MEMBER = re.compile(r"\\in(?![a-zA-Z])|∈")
 
 
@@ -77,6 +78,8 @@ def order_of(text: str, conditions: Sequence[str], settings: Iterable[str]) -> O
     """`settings` are the names that are taken. Several O(·) share one constant, as the largest serves for all."""
     refuse_soft_o(text)
     settings = list(settings)
+    if (below := _FROM_BELOW.search(text)) and not _mentions(name_of(below[1]) or "", [*settings, *conditions]):
+        raise InputError(f"{below[1]}(·) bounds from below with no constant, which is not taken; name its constant")
     if declared := _declared(text, conditions, settings):
         return declared
     is_limit, is_vague = bool(_LIMSUP.search(text)), bool(_LESSSIM.search(text))

@@ -137,6 +137,8 @@ def read_claim(
     read = Where(conclusion, clauses, known, constants)
     spare = [name for name in settings if name not in (*variables, *CONTROLS) and name_of(name) == name]
     names = ({"delta": DELTA} if run else {}) | {name: free_name(name) for name in spare} | read.names
+    primed = {name_of(latex.with_plain_marks(name, "prime")): name for name in settings if name.endswith("'")}
+    names = {word: free_name(name) for word, name in primed.items() if word} | names
     names |= {alias: names[meant.name] for alias, meant in aliases(names).items() if run}
     links = [_link(read.meaning(_side(a, names)), sign, read.meaning(_side(b, names))) for a, sign, b in sides]
     statement, region, notes = links[0] if len(links) == 1 else _worst_link(links), read.region, read.notes

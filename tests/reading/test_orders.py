@@ -49,6 +49,7 @@ def test_a_soft_o_is_refused_by_name(soft):
     ("words", "cause"),
     [
         (["E[regret] >= O(sqrt(T))"], "upper bound"),
+        ([r"E[regret] = \Omega(\sqrt{T})"], "from below"),
         (["E[regret] <= T - O(K)"], "rises with it"),
         (["E[regret] = O(sqrt(T)"], "never closed"),
         (["Pr[regret > C sqrt(T)] <= 0.1", "C universal"], "rises with it"),
@@ -84,6 +85,11 @@ def test_check_and_prove_refuse_an_order():
 )
 def test_what_papers_write(typed, meant, settings):
     assert to_text(read(typed, **settings).statement) == to_text(read(meant, **settings).statement)
+
+
+def test_a_primed_gap_can_be_set():
+    result = bandit_bounds.check(r"E[regret] <= \Delta' T", "policy=uniform", "rewards=1,0", "T=10", "Delta'=0.75")
+    assert result.bound == 7.5
 
 
 def test_a_primed_gap_can_be_defined():
