@@ -137,7 +137,9 @@ class _Ladders:
             shorter = given.get("T", self.largest // ARMS[-1])
             yield "K", {k: self._of_size(k, shorter) for k in ARMS if shorter >= FEWEST_ROUNDS_PER_ARM * k}
         if self.has_free_means:
-            gaps = [BOLDNESS[-1] * math.sqrt(K / T) * 2**step for step in (3, 2, 1, 0)]
+            # Below √(K/T) nothing is learned in time. A short horizon goes that far down, to have enough rungs.
+            least = max(math.sqrt(K / T), min(BOLDNESS[-1] * math.sqrt(K / T), 1 / 4))
+            gaps = [least * 2**step for step in (3, 2, 1, 0)]
             yield "1/Delta", {1 / gap: self._of_gap(K, T, gap) for gap in gaps if gap <= 1}
 
     def height(self, instances: Iterable[Settings]) -> float:

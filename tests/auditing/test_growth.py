@@ -22,6 +22,11 @@ def test_only_the_named_constant_is_raised(tmp_path):
     assert "c universal" in record.replay
 
 
+def test_a_short_horizon_leaves_the_gap_free(tmp_path):
+    record = audit("E[regret] = O(1/Delta)", "policy=uniform", "K=2", "T=200", out=tmp_path)
+    assert record.growth == pytest.approx({"1/Delta": -2}, abs=0.03)
+
+
 def test_sharpest_needs_a_typed_statement():
     with pytest.raises(InputError, match="typed inequality"):
         audit("tsallis.thm1.adversarial", sharpest="C")
