@@ -264,6 +264,6 @@ def audit(
             *[SOME_INSTANCE] * asks_for_some_instance(fixed),
         ),
         provenance="typed" if bound else str(trial.variant.provenance),
-        replay=replay_command(fixed.case, seed, command="audit"),
+        replay=replay_command(fixed.case, seed, command="audit") + f" --budget {seconds:.10g}s" * (budget is not None),
         heading=heading_of(claim, trial.case),
     )

@@ -211,6 +211,13 @@ def starvation(trial: Trial, hardest: Sequence[Candidate], budget: Budget) -> tu
     return None
 
 
+def is_steady(chain: Sequence[Probe]) -> bool:
+    """Whether the share of starved runs fell, over the last tenfold horizon, by no more than chance would explain."""
+    before, last = chain[-2:]
+    stderr = math.sqrt(before.share / before.runs + last.share / last.runs)
+    return before.share - last.share <= 2 * stderr
+
+
 def starvation_note(chain: Sequence[Probe], plan: Plan) -> str:
     last = chain[-1]
     arms = " ".join(f"{name}={last.settings[name]}" for name in ("rewards", "losses", "gaps") if name in last.settings)
@@ -219,5 +226,5 @@ def starvation_note(chain: Sequence[Probe], plan: Plan) -> str:
         f"The regret grows linearly, as far as it was measured. On {arms}, some runs never pull the best arm in their "
         f"last three quarters: {counts}. If that share lasts, the mean passes the bound by T = {plan.crossing:,}. "
         f"That is evidence, and no refutation. One would take about {float(f'{plan.runs:.2g}'):,.0f} runs at "
-        f"T = {int(plan.settings['T']):,}, and a budget of about {math.ceil(plan.seconds / 30):,} minutes."
+        f"T = {int(plan.settings['T']):,}, and a budget of about {max(2, math.ceil(plan.seconds / 30)):,} minutes."
     )

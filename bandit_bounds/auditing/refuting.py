@@ -5,7 +5,14 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import islice
 
-from bandit_bounds.auditing.following import Budget, seconds_per_run, starvation, starvation_note, up_the_slope
+from bandit_bounds.auditing.following import (
+    Budget,
+    is_steady,
+    seconds_per_run,
+    starvation,
+    starvation_note,
+    up_the_slope,
+)
 from bandit_bounds.claims.case import Role
 from bandit_bounds.claims.family import SIZES, Family
 from bandit_bounds.claims.result import Result
@@ -162,7 +169,7 @@ def _beyond_the_edge(trial: Trial, hardest: Sequence[Candidate], budget: Budget)
     for candidate in up_the_slope(trial, hardest, budget):
         if found := refutations(candidate.settings, CONFIRMING_RUNS):
             return found, []
-    return [], [starvation_note(*starved)] if starved else []
+    return [], [starvation_note(*starved)] if starved and is_steady(starved[0]) else []
 
 
 def _nearness(trial: Trial, hardest: Result | None) -> float | None:
@@ -223,9 +230,4 @@ def attack(trial: Trial, suspect: Mapping[str, float] | None = None, budget: flo
         witness = min(refutations, key=lambda result: (_is_at_the_corner(result), _size(result)))
         corner = "T = 1" if families and _fails_only_at_the_corner(trial, refutations) else None
         return Attack(witness, searched, [*notes, *_on_the_means(trial, witness)], corner)
-    if (nearness := _nearness(trial, hardest)) is not None:
-        notes.append(
-            f"On the hardest instance, the quantile that the statement is about came to {nearness:.2g} of the "
-            "threshold. It is taken two standard errors toward the median, so it errs low."
-        )
-    return Attack(hardest, searched, notes, nearness=nearness)
+    return Attack(hardest, searched, notes, nearness=_nearness(trial, hardest))

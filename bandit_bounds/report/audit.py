@@ -162,7 +162,10 @@ def _search(audit: Audit) -> Iterator[Block]:
     yield _say(f"We searched {audit.searched}, and we found no violation.")
     if hardest.tightness is not None:
         instance = [", ", Span(_instance(hardest), "code"), ","] if _instance(hardest) else []
-        yield Paragraph(Text("The hardest instance", *instance, f" came to {wording.share(hardest)}."))
+        reach = wording.share(hardest)
+        if audit.nearness is not None:  # The probability itself is mostly 0.
+            reach = f"about {audit.nearness:.2g} of the threshold, in the quantile that the statement is about"
+        yield Paragraph(Text("The hardest instance", *instance, f" came to {reach}."))
     if hardest.verdict is Verdict.INCONCLUSIVE:
         yield _say("That instance is undecided.", *hardest.notes)
 

@@ -2,7 +2,7 @@ import math
 
 import pytest
 
-from bandit_bounds.auditing.following import Budget, Probe
+from bandit_bounds.auditing.following import Budget, Probe, is_steady
 
 LOGARITHMIC = "'E[regret] <= sum(8 log T/Delta_i + 5 Delta_i)' policy=index"
 TIED = "policy=ucb1 rewards=a+eps,a --where 'eps = sqrt(K a/T)/100'"
@@ -80,3 +80,17 @@ def test_rare_starvation_is_reported_as_linear_growth(cli, bonus, is_linear):
 def test_a_tail_says_how_near_its_quantile_came(cli):
     audit = cli("audit 'Pr[regret > 10 sqrt(K T)] <= 0.05' policy=moss K=2 --json").json
     assert 0 < audit["nearness"] < 1
+
+
+@pytest.mark.parametrize(("starved", "expected"), [(18, True), (5, False)])
+def test_a_share_that_dies_out_is_not_called_linear(starved, expected):
+    chain = [Probe({}, 20_000, 4096, 24, 1.0, 0.1), Probe({}, 200_000, 4096, starved, 1.0, 0.1)]
+    assert is_steady(chain) is expected
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("budget", "status"), [("5m", "refuted"), ("0.01s", "unsupported")])
+def test_a_rising_ratio_is_followed_as_far_as_the_budget_allows(cli, budget, status):
+    """Exploration costs at most T/20, which passes the bound only beyond the families' longest horizon."""
+    line = f"audit 'E[regret] <= 60 sqrt(T)' policy=epsilon-greedy epsilon=0.1 rewards=1,0 --budget {budget} --json"
+    assert cli(line).json["status"] == status
