@@ -7,24 +7,27 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
+from bandit_bounds.auditing.arguing import SEARCHED, argue, find_with_any_policy
 from bandit_bounds.auditing.blame import Blame, blame, fed_back
 from bandit_bounds.auditing.covering import Covering, cover
 from bandit_bounds.auditing.dips import deepest_dip
 from bandit_bounds.auditing.growth import force
 from bandit_bounds.auditing.refuting import DEFAULT_BUDGET, Attack, attack
 from bandit_bounds.auditing.scanning import Account, Scan, falls_short
+from bandit_bounds.bandits.process import ANY_POLICY
 from bandit_bounds.claims.case import Case, Role
 from bandit_bounds.claims.claim import Claim
 from bandit_bounds.claims.result import Heading, Result
 from bandit_bounds.claims.trial import CONTROLS, Trial, prepare
 from bandit_bounds.core.errors import InputError
 from bandit_bounds.core.settings import duration, gather_settings
+from bandit_bounds.core.shell import command_line
 from bandit_bounds.core.shown import Shown
 from bandit_bounds.core.verdict import Evidence, Verdict
 from bandit_bounds.evidence.families import asks_for_some_instance
 from bandit_bounds.evidence.methods import methods_of
 from bandit_bounds.reading.orders import with_universal
-from bandit_bounds.running.catalogue import Catalogue, ClaimFiles, find_claim
+from bandit_bounds.running.catalogue import Catalogue, ClaimFiles
 from bandit_bounds.running.cores import threads
 from bandit_bounds.running.execute import execute, heading_of, replay_command
 from bandit_bounds.running.history import prepare_folder
@@ -187,6 +190,14 @@ def _is_proved_outright(trial: Trial) -> Result | None:
     return result if (result.verdict, result.evidence) == (Verdict.HOLDS, Evidence.INTERVAL) else None
 
 
+def _policy(trial: Trial) -> str | None:
+    settings = trial.case.settings
+    if not trial.claim.is_typed or settings.get("policy", ANY_POLICY) == ANY_POLICY:
+        return None
+    others = {"policy", "against", "arm", *(setting.name for setting in trial.claim.variables["environment"].needs)}
+    return command_line([settings["policy"], *(f"{name}={x}" for name, x in settings.items() if name not in others)])
+
+
 def audit(
     claim_id: str | Claim,
     *words: str,
@@ -204,13 +215,14 @@ def audit(
 ) -> Audit:
     """Hold a variant, or the formula `bound`, against the claim's proof and against the hardest instances found.
 
-    A typed statement about `policy=` may stand for the id. Settings that are given stay fixed in the search.
+    A typed statement may stand for the id. Without `policy=`, it is held to what no policy can do. Settings that are
+    given stay fixed in the search.
     """
     settings, seconds = gather_settings(words, values), DEFAULT_BUDGET if budget is None else duration(str(budget))
     if planted := settings.keys() & set(CONTROLS):
         raise InputError(f"{min(planted)}= plants a fault, which is for `check`; an audit takes --bound")
     where = with_universal(sharpest, claim_id, where)
-    known, claim = find_claim(claim_id, claims, settings, where)
+    known, claim, settings = find_with_any_policy(claim_id, claims, settings, where)
     if claim.unnamed and bound:
         raise InputError("--bound would replace the side that has the universal constant; type the whole statement")
     ledgers = claim.ledgers
@@ -227,9 +239,14 @@ def audit(
         if dip := deepest_dip(scans[0].account, claim.families) if scans else None:
             scans[0].include({**scans[0].account.example, **dip})
         tables = [_table(scan, trial) for scan in scans]
-        forcing = force(fixed) if claim.unnamed else None
-        proof = _is_proved_outright(trial)
-        found = Attack(forcing.hardest, forcing.instances) if forcing else attack(fixed, dip, seconds)
+        proof, argued = _is_proved_outright(trial), argue(fixed)
+        is_searched = settings.get("policy") != ANY_POLICY and not argued.is_beyond_a_search
+        if forcing := force(fixed) if claim.unnamed and is_searched else None:
+            found = Attack(forcing.hardest, forcing.instances)
+        else:
+            found = attack(fixed, dip, seconds) if is_searched else Attack(None, SEARCHED, argued.notes)
+        if argued.outranks(found.hardest, found.corner):
+            found = Attack(argued.result, found.instances, corner=argued.corner)
 
     witness, file = found.hardest.witness if found.hardest else None, None
     if witness:
@@ -261,8 +278,11 @@ def audit(
             *trial.notes,
             *(forcing.notes if forcing else ()),
             *found.notes,
-            *[SOME_INSTANCE] * asks_for_some_instance(fixed),
+            *[SOME_INSTANCE] * (is_searched and asks_for_some_instance(fixed)),
         ),
+        policy=_policy(fixed),
+        against=settings.get("against"),
+        argument=argued.result.proof if argued.result and found.hardest is argued.result else (),
         provenance="typed" if bound else str(trial.variant.provenance),
         replay=replay_command(fixed.case, seed, command="audit") + f" --budget {seconds:.10g}s" * (budget is not None),
         heading=heading_of(claim, trial.case),

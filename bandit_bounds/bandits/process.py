@@ -13,6 +13,9 @@ from bandit_bounds.formula.expression import Constant, Expression, Var, as_expre
 from bandit_bounds.formula.instance import variables_in
 from bandit_bounds.formula.quantity import apply
 
+ANY_POLICY = "any"
+"""As `policy=`, it stands for every policy that is not told the instance."""
+
 
 class Play:
     """`player` plays against the environment that the settings describe, for T rounds."""

@@ -22,6 +22,8 @@ from bandit_bounds.evidence.sweep import NoPointError, sweep
 from bandit_bounds.formula.expression import Var, unwrapped, walk
 from bandit_bounds.formula.quantity import quantity_of
 
+EVERY_POLICY = "every-policy"
+
 
 @dataclass(frozen=True)
 class Method:
@@ -34,12 +36,12 @@ class Method:
     @property
     def chooses_instance(self) -> bool:
         """It completes the settings itself, and tests the hypotheses on each instance that it tries."""
-        return self.kind in ("adversaries", "minimax")
+        return self.kind in ("adversaries", "minimax", EVERY_POLICY)
 
     @property
     def settings(self) -> tuple[Var, ...]:
         """Those that it reads in a way of its own."""
-        return (minimax.HORIZON,) if self.kind == "minimax" else ()
+        return (minimax.HORIZON,) if self.kind in ("minimax", EVERY_POLICY) else ()
 
 
 def _exact(way: str, trial: Trial) -> Comparison:
@@ -69,6 +71,12 @@ def _under_laws(way: str, trial: Trial) -> Comparison:
     from bandit_bounds.evidence.under_laws import decided_under_laws
 
     return decided_under_laws(way, trial)
+
+
+def _every_policy(way: str, trial: Trial) -> Comparison:
+    from bandit_bounds.evidence.every_policy.search import compare
+
+    return compare(trial)
 
 
 def _proof(way: str, trial: Trial) -> Comparison:
@@ -109,6 +117,7 @@ _KINDS: dict[str, tuple[str, Callable[[str, Trial], Comparison]]] = {
         lambda _, trial: hardest_instance(trial),
     ),
     "minimax": ("the lower bound that every policy meets; it can only refute", lambda _, t: minimax.lower_bound(t)),
+    EVERY_POLICY: ("arguments in balls that hold for every policy; they can only refute", _every_policy),
 }
 _KNOWN: WeakKeyDictionary[Claim, tuple[Method, ...]] = WeakKeyDictionary()
 
@@ -124,7 +133,8 @@ def _by_shape(trial: Trial, ways: list[str]) -> dict[str, str]:
         methods = {way: way for way in ways if way in _KINDS} | (
             {"search": "adversaries"} if can_be_hunted(claim) else {}
         )
-        return methods | ({"minimax": "minimax"} if minimax.applies_to(claim) else {})
+        methods |= {"minimax": "minimax"} if minimax.applies_to(claim) else {}
+        return methods | ({EVERY_POLICY: EVERY_POLICY} if claim.is_typed and "rewards" in claim.variables else {})
     is_swept = claim.search is None and claim.every is None and trial.is_precise and bool(trial.region.domains)
     applies = {
         "proof": claim.argument is not None or (is_swept and trial.is_closed_form),

@@ -56,6 +56,11 @@ def applies_to(claim: Claim) -> bool:
     return is_regret and claim.relation is Relation.AT_MOST and not claim.proxy and "rewards" in claim.variables
 
 
+def share_of_mistakes(n_arms: Any, rewards_seen: Any, divergence: Any) -> Any:
+    """The least share of the rounds in which the better arm is missed, on average over its place."""
+    return 1 - 1 / n_arms - sqrt(rewards_seen * divergence / 2)
+
+
 def _means(better: str, other: str, place: int, n_arms: int) -> str:
     runs = (other, place), (better, 1), (other, n_arms - 1 - place)
     return ",".join(f"{mean}x{count}" if count > 1 else mean for mean, count in runs if count)
@@ -114,7 +119,7 @@ class _Instances:
     def least_regret(self) -> Any:
         arms, gap = self.arms, self.gap
         divergence = self.bernoulli_divergence() if isinstance(arms, Bernoulli) else (gap / arms.sigma) ** 2 / 2
-        share = 1 - 1 / arms.n_arms - sqrt(self.rewards_seen * divergence / 2)
+        share = share_of_mistakes(arms.n_arms, self.rewards_seen, divergence)
         return gap * self.horizon * share * (1 - ALLOWANCE) if share > 0 else 0.0
 
     def bound(self, place: int) -> Any:

@@ -8,11 +8,11 @@ from typing import Any
 
 from bandit_bounds.bandits.algorithms import algorithm
 from bandit_bounds.bandits.general.formulas import OF_ARM, OF_ROUND, read_setting
-from bandit_bounds.bandits.process import Play, policy
+from bandit_bounds.bandits.process import ANY_POLICY, Play, policy
 from bandit_bounds.bandits.settings import ANY_ENVIRONMENT, GAPS, K
 from bandit_bounds.bandits.tunings import INDEX, Typed, formula
 from bandit_bounds.claims.claim import Hypothesis
-from bandit_bounds.core.errors import InputError
+from bandit_bounds.core.errors import InputError, MissingParameterError
 from bandit_bounds.core.python_files import load_class
 from bandit_bounds.formula.arms import BEST_MEAN, GAP_OF
 from bandit_bounds.formula.domain import Domain, integer, real, reals
@@ -24,6 +24,14 @@ from bandit_bounds.formula.tokens import name_of
 POLICY = Var("policy", str, "a policy's name, or your own class as file.py:Name")
 ARM = Var("arm", integer(1), "the arm whose pulls are counted, from 1")
 DELTA = Var("delta", real(0, 1, exclusive=True), "a probability")
+
+
+class NoPolicyError(MissingParameterError):
+    """The statement is about a play, and `policy=` was not given."""
+
+
+def _no_algorithm() -> None:
+    raise InputError(f"policy={ANY_POLICY} cannot be played; name a policy, or use `audit`")
 
 
 def runs_a_file(settings: Mapping[str, str]) -> bool:
@@ -61,6 +69,8 @@ def free_name(name: str) -> Var:
 
 def play_of(name: str, settings: Mapping[str, str]) -> tuple[Play, dict[str, Var]]:
     """The policy of this name, and the settings that it and its environment take."""
+    if name == ANY_POLICY:
+        return Play(apply(_no_algorithm), ANY_ENVIRONMENT), variables_in([], [*ANY_ENVIRONMENT.needs, ANY_ENVIRONMENT])
     if ":" in name:
         player, own = _own_class(name, frozenset(settings))
         return Play(player, ANY_ENVIRONMENT), variables_in([], [*ANY_ENVIRONMENT.needs, ANY_ENVIRONMENT, *own])

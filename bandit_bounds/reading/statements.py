@@ -4,13 +4,14 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 
-from bandit_bounds.bandits.process import Play
+from bandit_bounds.bandits.process import ANY_POLICY, Play
 from bandit_bounds.bandits.settings import AGAINST, names_arms
 from bandit_bounds.claims.case import check
 from bandit_bounds.claims.claim import Claim, Hypothesis, Variant
 from bandit_bounds.claims.source import Provenance
 from bandit_bounds.claims.trial import CONTROLS
 from bandit_bounds.core.errors import InputError, MissingParameterError
+from bandit_bounds.evidence.methods import EVERY_POLICY
 from bandit_bounds.formula.arithmetic import smallest_gap
 from bandit_bounds.formula.arms import ONLY_GAP
 from bandit_bounds.formula.clauses import clauses_of, is_letter
@@ -24,7 +25,16 @@ from bandit_bounds.formula.tokens import HAS_DRAWS, UnknownNameError, name_of, r
 from bandit_bounds.reading import latex
 from bandit_bounds.reading.draws import require_averaged
 from bandit_bounds.reading.orders import Order, order_of
-from bandit_bounds.reading.plays import DELTA, POLICY, best_place, free_name, has_two_arms, names_of, play_of
+from bandit_bounds.reading.plays import (
+    DELTA,
+    POLICY,
+    NoPolicyError,
+    best_place,
+    free_name,
+    has_two_arms,
+    names_of,
+    play_of,
+)
 from bandit_bounds.reading.tied import tied_settings
 from bandit_bounds.reading.where import Where
 
@@ -49,7 +59,7 @@ def _side(text: str, names: Mapping[str, Expression]) -> Expression:
         if not {"regret", HAS_DRAWS} & names.keys():
             of_a_play = f"missing policy=… ({POLICY.meaning}), which `check` and `audit` take"
             if any(pattern.search(text) for pattern in OBSERVABLES.values()):
-                raise MissingParameterError(of_a_play) from None
+                raise NoPolicyError(of_a_play) from None
             if any(pattern.search(text) for pattern in BINDERS.values()):
                 advice = 'say what is random, as in --where "X_i ~ Bernoulli(p)" or --where "X random"'
                 raise MissingParameterError(f"{advice}; or, for a play, {of_a_play}") from None
@@ -177,6 +187,7 @@ def read_claim(
         cases=[] if run else [check()],
         notes=list(dict.fromkeys(notes)),
         is_typed=True,
+        methods={EVERY_POLICY: EVERY_POLICY} if settings.get("policy") == ANY_POLICY else None,
         unnamed=order.constant,
         is_limit=order.is_limit,
         where=where,

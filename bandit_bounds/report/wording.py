@@ -69,7 +69,7 @@ def mending(result: Result) -> list[str]:
     """The factor that a violated bound lacks at its witness. It is rounded toward 1, so that it stays necessary."""
     if result.verdict is not Verdict.VIOLATED or not result.measured or result.bound is None or result.relation == "=":
         return []
-    if result.proxy:
+    if result.proxy or result.method == "every-policy":  # There the least regret may itself depend on the bound.
         return []
     is_upper = result.relation in "≤<"
     certain = result.measured.low if is_upper else result.measured.high

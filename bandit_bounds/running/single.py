@@ -12,7 +12,7 @@ from bandit_bounds.core.settings import gather_settings, setting_text
 from bandit_bounds.core.shell import command_line
 from bandit_bounds.core.shown import Shown
 from bandit_bounds.core.verdict import CurvePoint, Estimate, Evidence
-from bandit_bounds.evidence.methods import method_of, methods_of
+from bandit_bounds.evidence.methods import EVERY_POLICY, method_of, methods_of
 from bandit_bounds.evidence.sampling import Sample, affordable_runs
 from bandit_bounds.formula.instance import Instance
 from bandit_bounds.reading.orders import require_named_constants
@@ -77,7 +77,8 @@ def check(
     _refuse_runs_with_exact(runs, exact or method == "exact")
     settings = gather_settings(words, values)
     known, claim = find_claim(claim_id, claims, settings, where)
-    require_named_constants(claim)
+    if method != EVERY_POLICY:
+        require_named_constants(claim)
     if exact and method not in (None, "exact"):
         raise InputError("--method and --exact exclude each other")
     if exact:
