@@ -14,7 +14,7 @@ from bandit_bounds.bandits.tunings import INDEX, Typed, formula
 from bandit_bounds.claims.claim import Hypothesis
 from bandit_bounds.core.errors import InputError, MissingParameterError
 from bandit_bounds.core.python_files import load_class
-from bandit_bounds.formula.arms import BEST_MEAN, GAP_OF
+from bandit_bounds.formula.arms import BEST_MEAN, GAP_OF, meaning
 from bandit_bounds.formula.domain import Domain, integer, real, reals
 from bandit_bounds.formula.expression import GIVEN, Expression, Var, as_expression, symbols_in, walk
 from bandit_bounds.formula.instance import Instance, variables_in
@@ -122,6 +122,24 @@ def has_two_arms(settings: Mapping[str, str], conditions: Iterable[str]) -> bool
         with suppress(InputError):
             return len(reals()(settings[name])) == 2
     return settings.get("K") == "2" or any(re.search(r"(^|[,;])\s*K\s*=\s*2\s*($|[,;])", x) for x in conditions)
+
+
+def _is_own(name: str, settings: Mapping[str, str]) -> bool:
+    return name in settings or any(name in text for text in settings.values())
+
+
+def numbered_arms(known: Mapping[str, Expression], settings: Mapping[str, str]) -> dict[str, Expression]:
+    """μ_1 and Δ_2, so that a condition on them narrows the instances, and declares no new number."""
+    names = (f"{stem}_{arm}" for stem in ("mu", "Delta") for arm in range(1, 10)) if BEST_MEAN in known else ()
+    meant = {name: meaning(name, known, None) for name in names if not _is_own(name, settings)}
+    return {name: tree for name, tree in meant.items() if tree is not None}
+
+
+def refuse_a_range_for_each_arm(declared: Iterable[str], settings: Mapping[str, str]) -> None:
+    """It would declare a number that has nothing to do with the arms."""
+    for name in declared:
+        if re.fullmatch("(Delta|mu)_[ia]", name) and not _is_own(name, settings):
+            raise InputError(f"a condition cannot range over {name}; write it with Delta_min, Delta_max or mu_star")
 
 
 def best_place(text: str, statement: Expression, is_searched: bool) -> Iterator[Hypothesis]:

@@ -33,7 +33,9 @@ from bandit_bounds.reading.plays import (
     free_name,
     has_two_arms,
     names_of,
+    numbered_arms,
     play_of,
+    refuse_a_range_for_each_arm,
 )
 from bandit_bounds.reading.tied import tied_settings
 from bandit_bounds.reading.where import Where
@@ -143,6 +145,7 @@ def read_claim(
         raise InputError(f'a statement needs 1 to {MOST_LINKS} of <=, >=, <, > and =, as in "E[regret] <= 25 sqrt(KT)"')
     known = names_of(run, variables, bool(OBSERVABLES["pulls"].search(text))) if run else {}
     known |= {ONLY_GAP: smallest_gap(known["gaps"])} if "gaps" in known and has_two_arms(settings, conditions) else {}
+    known |= numbered_arms(known, settings)
     clauses = [*clauses_of(conditions), *(replace(clause, is_hypothesis=True) for clause in clauses_of(premises))]
     read = Where(conclusion, clauses, known, constants)
     spare = [name for name in settings if name not in (*variables, *CONTROLS) and name_of(name) == name]
@@ -164,6 +167,7 @@ def read_claim(
             raise InputError("a statement about a policy has exactly one of <=, >=, < and >")
         if run.policy not in walk(statement.left):  # What is measured goes on the left.
             statement = node(_REVERSED[statement.operator], statement.right, statement.left)
+        refuse_a_range_for_each_arm(region.domains, settings)
         order.require_in_the_bound(statement)
         notes += order.notes
         variables |= tied_settings(settings, variables, lambda part: read.meaning(_side(part, names)).tree)

@@ -7,6 +7,7 @@ import bandit_bounds
 from bandit_bounds.auditing.arguing import argue
 from bandit_bounds.claims.case import Case
 from bandit_bounds.claims.trial import prepare
+from bandit_bounds.core.errors import InputError
 from bandit_bounds.reading.statements import read_claim
 
 CONSTANT_IN_T = "E[regret] <= 48/Delta_min^3 + 18 Delta_min"
@@ -84,6 +85,8 @@ def test_refuted_with_no_policy(audit, text, words, reason, corner):
     [
         ("E[regret] <= 0", "rewards=0.6,0.5", ()),  # Playing arm 1 keeps it.
         ("E[regret] <= 0", "K=2", ("mu_1 > mu_2",)),
+        ("E[regret] <= 0", "", ("Delta_1 = 0",)),
+        ("E[regret] <= 10 log T/Delta + 5", "K=2", ("Delta > 0",)),
         ("E[pulls] <= 0", "arm=2", ()),
         ("E[regret] <= 1/2", "K=2", ("T <= 1",)),  # A coin keeps it, with equality.
         ("E[regret] <= 100/Delta_min^3", "K=2", ("mu_star = 0.5", "Delta_min >= 0.1")),  # The best mean is known.
@@ -106,6 +109,12 @@ def test_what_the_arguments_must_leave_alone(audit, text, words, where):
 def test_a_gap_that_a_hypothesis_pins_is_tried(audit):
     assert audit("E[regret] <= 0.09", "K=2", "Delta_min = 0.2").status == "refuted"
     assert audit("E[regret] <= 0.11", "K=2 T=1", "Delta_min = 0.2").status == "unsupported"
+
+
+def test_a_condition_on_each_gap_is_refused_rather_than_dropped(audit):
+    with pytest.raises(InputError, match="Delta_max"):
+        audit("E[regret] <= 30 sqrt(KT)", "against=gaussian", "Delta_i <= 1")
+    assert audit("E[regret] <= 30 sqrt(KT)", "against=gaussian", "Delta_max <= 1").status == "unsupported"
 
 
 def test_an_undefined_bound_is_noted_and_not_refuted(audit):

@@ -152,7 +152,8 @@ def test_an_audit_searches_what_is_not_given_and_keeps_the_rest(cli, line, found
 @pytest.mark.parametrize("environment", ["against=gaussian", "feedback=full"])
 def test_the_minimax_bound_refutes_what_grows_too_slowly(cli, environment):
     audit = cli(f"audit 'E[regret] <= 1e4 log(3T)' policy=moss K=2 {environment} --json").json
-    assert (audit["status"], audit["hardest"]["method"]) == ("refuted", "minimax")
+    assert audit["status"] == "refuted"
+    assert audit["hardest"]["method"] in ("minimax", "every-policy")
 
 
 COMMIT = """

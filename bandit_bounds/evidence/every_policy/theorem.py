@@ -1,6 +1,7 @@
 """A typed bound on the expected regret or pulls, as a function of the instance, in balls."""
 
 import itertools
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
@@ -110,6 +111,8 @@ class Theorem:
         if not all(call.operands[0].precise for call in calls) or not all(map(can_be_evaluated, self.parts)):
             raise OutOfReachError("they need a bound and hypotheses in closed form")
         self.names = {part.name for part in self.parts if part.operator == "symbol"}
+        if own := [name for name in self.given.variables if re.fullmatch(r"gap|(Delta|mu)(_\w+)?", name)]:
+            raise OutOfReachError(f"{own[0]} is a number of your own here; for a gap write Delta_min or Delta_max")
         self.is_any_policy = self.given.get("policy") == ANY_POLICY
         has_sigma = "sigma" in self.names or "sigma" in self.given
         is_open = self.is_any_policy and "against" not in self.given and "noise" not in self.given
