@@ -158,6 +158,10 @@ def _search(audit: Audit) -> Iterator[Block]:
     if not (hardest := audit.hardest):
         if audit.searched:
             yield _say(f"We tried {audit.searched}, and we found no violation.")
+        if audit.policy:
+            yield _say(
+                "No instance gave a figure to compare, as happens where a bound is vacuous on all that are tried."
+            )
         return
     yield _say(f"We searched {audit.searched}, and we found no violation.")
     if hardest.tightness is not None:

@@ -23,7 +23,7 @@ def audits(tmp_path_factory):
         "false": false,
         "growing": replace(true, forced=2.5, growth={"T": 0.497, "K": -0.001, "1/Delta": 1.0}),
         "corner": replace(false, corner="T = 1"),
-        "argued": replace(false, policy=None, argument=(ASSUMED, "Take Δ = 1e-3.", "  So R_T ≥ √T.")),
+        "argued": replace(false, policy=None, argument=(ASSUMED, "Take Δ_min = 1e-3.", "  So R_T ≥ √T.")),
     }
 
 
@@ -62,6 +62,7 @@ def test_growth_is_evidence_only_and_a_corner_is_called_one(audits):
     assert "does not hold" not in growing
     assert "fail only where T" in bb.to_latex(audits["corner"])
     assert "not told the means" in bb.to_latex(audits["argued"])
+    assert r"$_{\min}$" in bb.to_latex(audits["argued"])
 
 
 def test_the_paragraphs_compile(audits, tmp_path):
