@@ -11,7 +11,22 @@ from bandit_bounds.core.errors import InputError
 from bandit_bounds.reading.statements import read_claim
 
 CONSTANT_IN_T = "E[regret] <= 48/Delta_min^3 + 18 Delta_min"
+S = "sum(1/Delta_i)"
+MASOUDIAN = f"{S} (log(T (K - 1)/{S}^2) + 6) + 28 K log T + 3 sqrt(K)/2 + 30"
 TRUE_BOUNDS = [
+    (MASOUDIAN, "policy=tsallis-rv", (f"T >= {S}^2/(K - 1)",)),
+    (
+        "sum((8 min(2, log T) + 64) (log T + 1)/Delta_i)"
+        " + 16 log(16 log(16/Delta_min^2)^2/Delta_min^2)^4/Delta_min + 4",
+        "policy=tsallis-gap-tuned alpha=0.5",
+        (),
+    ),
+    ("2 sqrt(min(4, 2 log K, 2 log T) K T) + 1", "policy=tsallis-alpha alpha=0.5", ()),
+    (
+        "sqrt(16 T K log(K)/5)",
+        "policy=exp-weights estimate=gains eta=sqrt(5log(K)/(4TK)) gamma=min(1/2,sqrt(4Klog(K)/(5T)))",
+        ("T >= K",),
+    ),
     ("2 sqrt(KT) + 14 K log T + 16", "policy=tsallis-rv", ()),
     ("4 sqrt(KT) + 1", "policy=tsallis-iw", ()),
     ("sum((log T + 3)/Delta_i) + 2/Delta_min + 28 K log T + 3 sqrt(K)/2 + 32", "policy=tsallis-rv", ()),
@@ -56,6 +71,7 @@ def test_two_close_instances_refute_a_bound_that_does_not_grow(audit):
     ("text", "words", "reason", "corner"),
     [
         ("E[regret] <= sqrt(KT) - 100", "", "never negative", None),
+        (f"E[regret] <= {MASOUDIAN}", "", "never negative", None),  # As printed, without its proof's condition on T.
         ("E[regret] <= log T - 3", "rewards=0.5,0.4", "never negative", None),
         ("E[regret] <= sum(8 log T/Delta_i)", "", "first arm", "T = 1"),
         ("E[regret] <= sum(8 log T/Delta_i)", "T=1", "first arm", None),
@@ -120,7 +136,7 @@ def test_a_condition_on_each_gap_is_refused_rather_than_dropped(audit):
 def test_an_undefined_bound_is_noted_and_not_refuted(audit):
     found = audit("E[regret] <= 30 sqrt(KT) + sqrt(T - 5)")
     assert found.status == "unsupported"
-    assert any("no finite value" in note for note in found.notes)
+    assert any("No finite value" in note for note in found.notes)
 
 
 def test_a_policy_that_is_told_the_gaps_is_left_alone(tmp_path):

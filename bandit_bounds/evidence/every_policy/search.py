@@ -108,7 +108,7 @@ def _found(theorem: Theorem) -> Finding:
         for choice in theorem.choices:
             if found := argument(Size(theorem, K, T, choice, undefined)):
                 return Finding(found, _assumption(theorem, found), {"K": str(K), "T": shown(T)}, corner)
-    return Finding(notes=tuple(f"The bound has no finite value at {point}." for point in undefined[:1]))
+    return Finding(notes=tuple(f"No finite value of the bound was found at {point}." for point in undefined[:1]))
 
 
 def find(trial: Trial) -> Finding:
