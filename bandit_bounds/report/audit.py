@@ -128,8 +128,9 @@ def _argument(audit: Audit) -> Iterator[Block]:
 
 def _counterexample(audit: Audit, hardest: Result) -> Iterator[Block]:
     """The witness in sentences, where the terminal has a list of facts."""
-    instance = " ".join(filter(None, [_instance(hardest), wording.point(dict(hardest.where))]))
-    yield Paragraph(Text("It fails at ", Span(" ".join(dict.fromkeys(instance.split())) or hardest.case, "code"), "."))
+    found = {name: value for name, value in hardest.where.items() if name not in hardest.settings}
+    instance = f"{_instance(audit, hardest)} {wording.point(found)}".strip()
+    yield Paragraph(Text("It fails at ", Span(instance or hardest.case, "code"), "."))
     if hardest.measured and not audit.argument:
         yield _say(
             f"There the left side is {wording.estimate(hardest.measured)}, and the bound is {number(hardest.bound)}.",
@@ -138,8 +139,10 @@ def _counterexample(audit: Audit, hardest: Result) -> Iterator[Block]:
         )
 
 
-def _instance(result: Result) -> str:
-    return " ".join(f"{name}={value}" for name, value in result.settings.items() if name != "policy")
+def _instance(audit: Audit, result: Result) -> str:
+    """Its settings, but for those that were named with the policy."""
+    named = f" policy= {audit.policy}".replace("'", "").replace('"', "") if audit.policy else ""
+    return " ".join(f"{name}={value}" for name, value in result.settings.items() if f" {name}=" not in named)
 
 
 def _growth(audit: Audit) -> Iterator[Block]:
@@ -165,7 +168,8 @@ def _search(audit: Audit) -> Iterator[Block]:
         return
     yield _say(f"We searched {audit.searched}, and we found no violation.")
     if hardest.tightness is not None:
-        instance = [", ", Span(_instance(hardest), "code"), ","] if _instance(hardest) else []
+        settings = _instance(audit, hardest)
+        instance = [", ", Span(settings, "code"), ","] if settings else []
         reach = wording.share(hardest)
         if audit.nearness is not None:  # The probability itself is mostly 0.
             reach = f"about {audit.nearness:.2g} of the threshold, in the quantile that the statement is about"

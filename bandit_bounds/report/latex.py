@@ -25,7 +25,10 @@ DEEPEST = 4
 """LaTeX's lists stop at four levels. Deeper items are indented within the last."""
 _ACCENTS = "\u0300\u0301\u0302\u0303\u0304\u0306\u0307\u0308\u030a\u030b\u030c\u0327"
 _SIGN = re.compile("Γ\u0304|.", re.DOTALL)
-_IN_PROSE = re.compile(r"((?<![a-z])_(?:min|max|[A-Za-z0-9])(?![A-Za-z0-9])|(?<![\w.])\d(?:\.\d+)?e[-+]?\d{1,3}\b)")
+_IN_PROSE = re.compile(
+    r"(\^(?:\d+(?:\.\d+)?(?!\w)|\(-?\d+(?:/\d+)?\))|"
+    r"(?<![a-z])_(?:min|max|[A-Za-z0-9])(?![A-Za-z0-9])|(?<![\w.])\d(?:\.\d+)?e[-+]?\d{1,3}\b)"
+)
 
 
 def _sign(sign: str) -> str:
@@ -52,14 +55,16 @@ def number(typed: str) -> str:
     return "$" + (f"{factor}10^{{{int(power)}}}" if power else digits.replace("inf", r"\infty")) + "$"
 
 
-def _subscript(typed: str) -> str:
+def _script(typed: str) -> str:
+    if typed[0] == "^":
+        return f"${{}}^{{{typed[1:].strip('()')}}}$"
     return f"$_{{\\{typed[1:]}}}$" if typed in ("_min", "_max") else f"${typed}$"
 
 
 def prose(words: str) -> str:
-    """Explanations write subscripts and powers of ten as plain text: η_1, 1e-10."""
+    """Explanations write subscripts and powers as plain text: η_1, T^(3/2), 1e-10."""
     parts = enumerate(_IN_PROSE.split(words))
-    return "".join((_subscript(part) if part[0] == "_" else number(part)) if n % 2 else text(part) for n, part in parts)
+    return "".join((_script(part) if part[0] in "_^" else number(part)) if n % 2 else text(part) for n, part in parts)
 
 
 def code(line: str) -> str:

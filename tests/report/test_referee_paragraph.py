@@ -20,6 +20,9 @@ def audits(tmp_path_factory):
     true = replace(true, policy="index index='mean + sqrt(2/pulls)'", against="bernoulli")
     return {
         "true": true,
+        "two instances": bb.audit("E[regret] <= 48/Delta_min^3 + 18 Delta_min", K=2, out=fixed["out"]),
+        "no constant": bb.audit("E[regret] = O(sqrt(T))", out=fixed["out"]),
+        "no argument": bb.audit("E[regret] = O(sqrt(T))", K=2),
         "false": false,
         "growing": replace(true, forced=2.5, growth={"T": 0.497, "K": -0.001, "1/Delta": 1.0}),
         "corner": replace(false, corner="T = 1"),
@@ -36,7 +39,7 @@ def test_a_bound_that_stands_is_not_accused(audits):
 
 def test_a_false_bound_gets_its_instance_and_no_path(audits):
     paragraph = bb.to_latex(audits["false"]).split("To reproduce")[0]
-    for phrase in ("does not hold as stated", "rewards=0.9,0.1", "multiplied by at least"):
+    for phrase in ("ucb1", "does not hold as stated", "rewards=0.9,0.1", "multiplied by at least"):
         assert phrase in paragraph
     assert "no violation" not in paragraph
     assert "referee-name" not in paragraph
@@ -63,6 +66,12 @@ def test_growth_is_evidence_only_and_a_corner_is_called_one(audits):
     assert "fail only where T" in bb.to_latex(audits["corner"])
     assert "not told the means" in bb.to_latex(audits["argued"])
     assert r"$_{\min}$" in bb.to_latex(audits["argued"])
+
+
+def test_an_audit_with_no_policy_gives_its_argument_or_says_that_none_applies(audits):
+    assert "Bretagnolle" in bb.to_latex(audits["two instances"])
+    assert "s${}^{3/2}$" in bb.to_latex(audits["no constant"])
+    assert "we found no violation" in bb.to_latex(audits["no argument"])
 
 
 def test_the_paragraphs_compile(audits, tmp_path):
