@@ -219,7 +219,7 @@ def attack(trial: Trial, suspect: Mapping[str, float] | None = None, budget: flo
     if _is_open(trial, results):
         results += filter(_is_refutation, _by_minimax(trial))
     notes: list[str] = []
-    if families and not claim.unnamed and _is_open(trial, results):
+    if families and _is_open(trial, results):
         further, notes = _beyond_the_edge(trial, candidates, Budget(budget))
         results += further
     measured = [result for result in results if result and result.measured and result.bound != -math.inf]

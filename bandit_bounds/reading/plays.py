@@ -138,7 +138,7 @@ def numbered_arms(known: Mapping[str, Expression], settings: Mapping[str, str]) 
 def refuse_a_range_for_each_arm(declared: Iterable[str], settings: Mapping[str, str]) -> None:
     """It would declare a number that has nothing to do with the arms."""
     for name in declared:
-        if re.fullmatch("(Delta|mu)_[ia]", name) and not _is_own(name, settings):
+        if re.fullmatch("(Delta|mu)_[ia]|Delta", name) and not _is_own(name, settings):
             raise InputError(f"a condition cannot range over {name}; write it with Delta_min, Delta_max or mu_star")
 
 
