@@ -27,6 +27,8 @@ class Argued:
     """The refutation, if there is one."""
     corner: str | None = None
     notes: tuple[str, ...] = ()
+    tried: str = SEARCHED
+    """Empty if no argument applies."""
 
     @property
     def is_beyond_a_search(self) -> bool:
@@ -61,12 +63,12 @@ def find_with_any_policy(
 
 def argue(trial: Trial) -> Argued:
     if not any(method.name == EVERY_POLICY for method in methods_of(trial.claim)):
-        return Argued()
+        return Argued(tried="")
     from bandit_bounds.evidence.every_policy.search import find  # It loads flint.
 
     finding = find(trial)
     if not finding.refutation:
-        return Argued(notes=finding.notes)
+        return Argued(notes=finding.notes, tried=SEARCHED * finding.applies)
     case = replace(trial.case, settings={**finding.settings, **trial.case.settings}, method=EVERY_POLICY)
     result = execute(trial.claim, case, trial.seed)
     return Argued(result, finding.corner) if result.verdict is Verdict.VIOLATED else Argued(notes=tuple(result.notes))

@@ -7,7 +7,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from bandit_bounds.auditing.arguing import SEARCHED, argue, find_with_any_policy
+from bandit_bounds.auditing.arguing import argue, find_with_any_policy
 from bandit_bounds.auditing.blame import Blame, blame, fed_back
 from bandit_bounds.auditing.covering import Covering, cover
 from bandit_bounds.auditing.dips import deepest_dip
@@ -244,7 +244,7 @@ def audit(
         if forcing := force(fixed) if claim.unnamed and is_searched else None:
             found = Attack(forcing.hardest, forcing.instances)
         else:
-            found = attack(fixed, dip, seconds) if is_searched else Attack(None, SEARCHED, argued.notes)
+            found = attack(fixed, dip, seconds) if is_searched else Attack(None, argued.tried, argued.notes)
         if argued.outranks(found.hardest, found.corner):
             found = Attack(argued.result, found.instances, corner=argued.corner)
 

@@ -27,11 +27,13 @@ MEANINGS = {
     "unsupported": "this bound is not shown false, and the proof does not give it.",
     "proved": "proved by exact algebra and ball arithmetic.",
     "no ledger": "we found no violation. No proof was given to check, so this says nothing against one.",
+    "untested": "nothing was tested. Name a policy, with policy=.",
     "every policy": "this bound is false whatever the policy, within what the argument assumes.",
 }
 FINDINGS = {
     "refuted": "The bound does not hold as stated.",
     "every policy": "The bound does not hold as stated.",
+    "untested": "We did not test it.",
     "supported": "Granting the steps of the proof, we verified that they add up to no more than the bound.",
     "scanned": "Granting the steps of the proof, they give the bound at every point that we tried.",
     "unsupported": "The bound may well be true, but the steps of the proof, as we read them, add up to more.",
@@ -114,7 +116,7 @@ def _is_proved(audit: Audit) -> bool:
 
 
 def _tested(audit: Audit) -> Iterator[Block]:
-    if audit.policy:
+    if audit.policy and not audit.argument:
         instances = f" {INSTANCES[audit.against]}" if audit.against in INSTANCES else ""
         yield Paragraph(Text("We tested it for the policy ", Span(audit.policy, "code"), f"{instances}."))
 
@@ -185,6 +187,8 @@ def _findings(audit: Audit) -> Iterator[Block]:
         yield _say(f"We found it to fail only where {audit.corner}, so it may be enough to exclude that case.")
     elif is_refuted and audit.hardest and not audit.growth:
         yield from map(_say, wording.mending(audit.hardest))
+    if is_refuted and audit.against == "gaussian":
+        yield _say("The gaps were limited only by the hypotheses given. A theorem that bounds them may still stand.")
     if audit.ledger:
         yield from _ledger(audit.ledger)
         if audit.status == "unsupported":
@@ -201,6 +205,8 @@ def _findings(audit: Audit) -> Iterator[Block]:
 def _meaning(audit: Audit) -> str:
     if audit.argument:
         return "every policy"
+    if not (audit.searched or audit.policy or audit.hardest or audit.ledger) and audit.provenance == "typed":
+        return "untested"
     return audit.status if audit.ledger or audit.witness else "proved" if _is_proved(audit) else "no ledger"
 
 

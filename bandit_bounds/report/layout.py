@@ -46,7 +46,9 @@ def _quoted(record: Any, *, is_for_authors: bool = False) -> Iterator[Block]:
     form = "with our own right side" if is_ours else wording.form(record.variant, record.provenance)
     if is_result or heading.source:
         yield Heading(Span(record.id if is_result else record.claim, "code"))
-    yield Formulas({(heading.source or "The statement") + (f" ({form})" if form else ""): heading.statement})
+    yield Formulas(
+        {(heading.source or "The statement, as we read it") + (f" ({form})" if form else ""): heading.statement}
+    )
     yield from blocks_of(record)[1:] if is_result or not is_for_authors else audit.referee_blocks(record)
     if is_result:
         yield from map(Paragraph, wording.mending(record))

@@ -42,6 +42,7 @@ class Finding:
     """The K and T at which it was found."""
     corner: str | None = None
     notes: tuple[str, ...] = ()
+    applies: bool = True
 
 
 def _is_degenerate(theorem: Theorem, name: str) -> bool:
@@ -116,7 +117,7 @@ def find(trial: Trial) -> Finding:
         with working_bits(BITS), localcontext(Context(prec=60, Emax=MAX_EMAX, Emin=MIN_EMIN)):
             return _found(Theorem(trial))
     except (OutOfReachError, InputError) as reason:
-        return Finding(notes=(f"The arguments for every policy do not apply: {reason}.",))
+        return Finding(notes=(f"The arguments for every policy do not apply: {reason}.",), applies=False)
 
 
 def compare(trial: Trial) -> Comparison:
