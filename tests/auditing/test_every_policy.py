@@ -102,7 +102,7 @@ def test_refuted_with_no_policy(audit, text, words, reason, corner):
         ("E[regret] <= 0", "rewards=0.6,0.5", ()),  # Playing arm 1 keeps it.
         ("E[regret] <= 0", "K=2", ("mu_1 > mu_2",)),
         ("E[regret] <= 0", "", ("Delta_1 = 0",)),
-        ("E[regret] <= 10 log T/Delta + 5", "K=2", ("Delta > 0",)),
+        ("E[regret] <= 10 log T/Delta + 5", "K=2", ("Delta_min > 0",)),
         ("E[pulls] <= 0", "arm=2", ()),
         ("E[regret] <= 1/2", "K=2", ("T <= 1",)),  # A coin keeps it, with equality.
         ("E[regret] <= 100/Delta_min^3", "K=2", ("mu_star = 0.5", "Delta_min >= 0.1")),  # The best mean is known.
