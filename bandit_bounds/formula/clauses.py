@@ -46,10 +46,11 @@ _LAW = re.compile(
     r"\s*([^\W\d][\w.-]*)(?: differences?| variables?)?\s*(?:\((.*)\)|\[(.*)\])?\s*(?:iid|i\.i\.d\.?)?\s*"
 )
 _TILDE = re.compile(
-    r"~(?!\s*(?:and|for|log|sqrt|exp\())"
-    r"(?=\s*(?:\\(?:math[a-z]+|text|operatorname)\s*\{?)?(?:[NU𝒩]\}?\s*(?:\\left)?[(\[]|[A-Za-z]{3}))"
+    r"((?:^|[,;]|\band\b)[\s$]*\\?[^\W\d][\w{}]*\s*)~"
+    r"(?=\s*(?:\\(?:math[a-z]+|text|operatorname)\s*\{?)?"
+    rf"(?:(?i:{'|'.join(_FAMILY_NAMES)})\b|[A-Z][a-z]+\}}?\s*(?:\\left)?\())"
 )
-"""Before a law. Elsewhere it is LaTeX's space."""
+"""Between a name and a law. Elsewhere it is LaTeX's space."""
 _LETTER_NAMES = (*GREEK, "lam", "eps", "ell")
 _RESERVED = (*FUNCTIONS, "sum", "gaps")
 
@@ -120,7 +121,7 @@ def _is_open_ended(text: str, following: str) -> bool:
 
 
 def _pieces(text: str) -> list[str]:
-    text = _TILDE.sub("∼", text)
+    text = _TILDE.sub(r"\1∼", text)
     parts, separators = _split(_LAYOUT.sub(" ", _WORDS.sub(r" \1 ", text)).strip().rstrip("."), _SEPARATOR)
     pieces: list[str] = []
     for separator, part in zip([";", *separators], parts, strict=True):

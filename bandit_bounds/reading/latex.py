@@ -46,7 +46,6 @@ _NOT_TAKEN = {
     r"\\begin\{[pbv]?matrix\}": "a matrix written entry by entry",
     r"\\nabla|\\partial|∇": "a derivative",
     rf"{BIG_O.pattern}|\\lesssim|≲": "O(·); name its constant. Only `audit` reads it, in a bound on regret or pulls",
-    r"(?<![a-zA-Z\\])o\s*(?:\\left)?\((?=\s*(?:1|\\?log|\\?ln|\\?sqrt|[Tn]\)))": "o(·); state the bound as a limsup",
     r"\\gtrsim|≳": "a lower bound with no constant; name its constant",
     r"[-+]\s*\\[lc]?dots|\.\.\.\s*\+": "a sum written with dots; write it with \\sum",
     r"\\(?:Leftrightarrow|iff)": "an equivalence; prove each direction",

@@ -67,6 +67,8 @@ def _side(text: str, names: Mapping[str, Expression]) -> Expression:
                 raise MissingParameterError(f"{advice}; or, for a play, {of_a_play}") from None
         if not is_letter(error.name) and (error.is_called or "regret" in names):
             raise
+        if "regret" in names and name == "o" and error.is_called:
+            raise InputError("o(·) is not taken; state the bound as a limsup") from None
         if "regret" in names:
             raise MissingParameterError(f"the statement uses {name}; give its value, as in {name}=2") from None
         advice = f'give each variable a range, as in --where "{name} > 0" or --where "{name} real"'

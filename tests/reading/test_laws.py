@@ -89,3 +89,21 @@ def test_a_refusal_names_its_cause(text, where, message):
 def test_a_moment_in_round_brackets_defines_no_function():
     law = read_claim("E[X] <= 1", "X random, E(X) = m, Var(X) = v").region.laws["X"]
     assert [*map(to_text, law.conditions)] == ["E[X] = m", "E[X^2] − E[X]^2 = v"]
+
+
+@pytest.mark.parametrize(
+    ("typed", "plain"),
+    [
+        (r"x > 0~\text{and}~y > 0", "x > 0, y > 0"),
+        (r"x~\text{real}", "x real"),
+        ("x~integer", "x integer"),
+        ("x > 0,~eps > 0", "x > 0, eps > 0"),
+        (r"x \ge~Phi(1)", "x >= Phi(1)"),
+    ],
+)
+def test_a_tilde_before_no_law_is_a_space(typed, plain):
+    assert read_claim("x >= 0", typed).region == read_claim("x >= 0", plain).region
+
+
+def test_a_variable_may_be_called_o():
+    assert to_text(read_claim("o (1 + x) >= 0", "o, x > 0").statement) == "o (1 + x) ≥ 0"
